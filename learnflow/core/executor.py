@@ -22,6 +22,7 @@ from learnflow.core.wording.failures import KERNEL_FAILURES, run_failure
 States = dict[Operation, dict[str, Any]]
 # For each step: its kernel, what picks its inputs, where its result goes and as which dtype, and the slots to free.
 Program = list[tuple[Callable[..., Any], Callable[..., Any], int | slice, Any, list[int], "Step"]]
+FREED = object()  # in a slot after its last use; None is in one that has had no value yet
 
 
 @dataclass(slots=True)
@@ -74,7 +75,7 @@ class Plan:
                 result = kernel(*take(values))
                 values[into] = result if numpy_dtype is None else asarray(result, numpy_dtype)
                 for slot in dead:
-                    values[slot] = None
+                    values[slot] = FREED
         except KERNEL_FAILURES as error:
             raise (error if step.is_read else run_failure(step.node, take(values), error)) from None
         return self._take_results(values)

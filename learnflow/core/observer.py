@@ -58,8 +58,12 @@ class Observer:
         """The plan to run in place of this one. It may do more, such as work out a loss that nobody fetched."""
         return plan
 
-    def before_plan(self, plan: Plan, values: Sequence[Any]) -> None:
+    def before_plan(self, plan: Plan, values: list[Any]) -> None:
         """A graph is about to run. `values[plan.slots[id(tensor)]]` holds each feed now, and each result later."""
+
+    def run_alone(self, plan: Plan) -> Sequence[Any] | None:
+        """The only observer may run the graph itself, on those values, and give its results."""
+        return None
 
     def after_plan(self, plan: Plan) -> None:
         """The graph has run, or has failed."""
@@ -151,6 +155,8 @@ def run_watched(plan: Plan, feed_values: Sequence[Any]) -> Sequence[Any]:
     for observer in watching:
         observer.before_plan(plan, values)
     try:
+        if len(watching) == 1 and (results := watching[0].run_alone(plan)) is not None:
+            return results
         return plan.execute(plan.watched_programs[every_op], values)
     finally:
         for observer in watching:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
 from typing import Any
 
@@ -66,22 +67,29 @@ def growing_histogram(tag: str, array: Array) -> Any:
     return Summary.Value(tag=tag, histo=histogram)
 
 
+def extremes(array: Array) -> tuple[float, float]:
+    """The least and the greatest element, or nan twice. On a small array this is quicker than `min` and `max`."""
+    return float(array.item(array.argmin())), float(array.item(array.argmax()))
+
+
 def even_histogram(tag: str, array: Array, buckets: int = 30, description: str = "") -> Any:
     """TensorFlow 2's form: a row of left edge, right edge and count for each bucket."""
-    values = array.ravel()
-    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
-    if not np.isfinite(high - low):
+    values = array.ravel("K")
+    low, high = extremes(values) if values.size else (0.0, 0.0)
+    if not math.isfinite(high - low):
         return growing_histogram(tag, array)  # the only form that can say how many values were left out
-    edges = np.linspace(low, high, buckets + 1)
+    width, table = (high - low) / buckets, np.zeros((buckets, 3))
+    table[:, 0] = np.arange(buckets) * width + low
+    table[:-1, 1], table[-1, 1] = table[1:, 0], high
     if low == high:
-        counts = np.append(np.zeros(buckets - 1), values.size)
+        table[-1, 2] = values.size
     else:
         counts = np.zeros(buckets, np.intp)
         for start in range(0, values.size, _IN_CACHE):
             places = values[start : start + _IN_CACHE].astype(np.float64)
             places -= low
-            places /= (high - low) / buckets
-            found = np.bincount(places.astype(np.intp), minlength=buckets)
-            counts += found[:buckets]
-            counts[-1] += found[buckets:].sum()  # the largest value lies on the last edge
-    return tensor_value(tag, np.stack([edges[:-1], edges[1:], counts], axis=1), "histograms", description)
+            places /= width
+            counts += np.bincount(places.astype(np.intp), minlength=buckets)[:buckets]
+        counts[-1] += values.size - counts.sum()  # the largest value lies on the last edge
+        table[:, 2] = counts
+    return tensor_value(tag, table, "histograms", description)

@@ -14,11 +14,12 @@ from learnflow.core.graph import Graph, Operation
 from learnflow.core.op import OPS, Call
 from learnflow.core.values.shapes import TensorShape
 from learnflow.core.wording.source import SourceLine
-from learnflow.recording.model import FOLD, Node, OpRecord, RecordedGraph
+from learnflow.recording.model import FOLD, Node, RecordedGraph
 
 _OURS = "_learnflow"  # TensorFlow and TensorBoard pass over attributes that begin with _
 _OUR_FIELDS = ("dtypes", "phase", "gradient_of", "filename", "lineno", "line")
 LOOP_VARIABLE = "LoopVariable"  # no op, but a box in the picture of a loop
+_ONLY_FORWARD = {"forward"}
 _DEVICE = "/job:localhost/replica:0/task:0/device:CPU:0"
 
 
@@ -46,20 +47,20 @@ def attr_text(value: Any) -> str | None:
 
 def call_fields(call: Call, line: SourceLine) -> dict[str, Any]:
     """The fields of a Node that an eager op and a graph's node have in common."""
-    texts = {name: attr_text(value) for name, value in call.attrs.items()}
-    return {
-        "type": call.type,
-        "dtypes": tuple(output.dtype.base_dtype.name for output in call.outputs),
-        "attrs": {name: text for name, text in texts.items() if text is not None},
-        "filename": line.filename,
-        "lineno": line.lineno,
-        "line": line.text,
-    }
+    dtypes = tuple([output.dtype.base_dtype.name for output in call.outputs])
+    fields = {"type": call.definition.type, "dtypes": dtypes, **line_fields(line)}
+    if call.attrs:
+        fields["attrs"] = {name: text for name, value in call.attrs.items() if (text := attr_text(value)) is not None}
+    return fields
+
+
+def line_fields(line: SourceLine) -> dict[str, Any]:
+    return {"filename": line.filename, "lineno": line.lineno, "line": line.text}
 
 
 def phase_of(declared: str, input_phases: Iterable[str], is_update: bool) -> str:
     """What is done with a gradient, as in `w.assign_sub(0.1 * grad)`, is part of the update."""
-    follows_gradient = declared == "forward" and any(phase != "forward" for phase in input_phases)
+    follows_gradient = declared == "forward" and not _ONLY_FORWARD.issuperset(input_phases)
     return "update" if is_update or follows_gradient else declared
 
 
@@ -139,17 +140,14 @@ def _read_attr(proto: Any) -> Any:
         return None  # too large to be worth showing, or a dtype that learnflow does not have
 
 
-def to_run_metadata(ops: Iterable[OpRecord]) -> bytes:
-    """The time that each op took, which TensorBoard shows as "compute time"."""
+def to_run_metadata(ops: Iterable[Mapping[str, Any]]) -> bytes:
+    """The time that each op of a step took, which TensorBoard shows as "compute time"."""
     from tensorboard.compat.proto.config_pb2 import RunMetadata
 
-    stats = [
-        {
-            "node_name": op.name,
-            "all_start_micros": int((op.time - op.seconds) * 1e6),
-            "all_end_rel_micros": max(1, round(op.seconds * 1e6)),
-        }
-        for op in ops
-        if op.seconds
-    ]
-    return RunMetadata(step_stats={"dev_stats": [{"device": _DEVICE, "node_stats": stats}]}).SerializeToString()
+    metadata = RunMetadata()
+    add = metadata.step_stats.dev_stats.add(device=_DEVICE).node_stats.add
+    for op in ops:
+        if seconds := op["seconds"]:
+            start = int((op["time"] - seconds) * 1e6)
+            add(node_name=op["name"], all_start_micros=start, all_end_rel_micros=max(1, round(seconds * 1e6)))
+    return metadata.SerializeToString()

@@ -1,90 +1,46 @@
-"""Turn what happened in a step into records: name the eager ops, join them into a graph, and keep their values."""
+"""Turn what happened in a step into the rows of the log: name the eager ops, and join them into a graph."""
 
 from __future__ import annotations
 
 import weakref
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from learnflow.core.dtypes import as_dtype
 from learnflow.core.graph import Operation
-from learnflow.core.op import Call
-from learnflow.core.tensor import Array, SymbolicTensor, Tensor
+from learnflow.core.tensor import SymbolicTensor, Tensor
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
-from learnflow.recording.describing import call_fields, describe_node, phase_of
-from learnflow.recording.model import FOLD, ChainLink, Node, OpRecord, UpdateDetail, Value, Walk
+from learnflow.recording.describing import line_fields, phase_of
+from learnflow.recording.model import FOLD, Walk
+from learnflow.recording.names import Names
 from learnflow.recording.observing.happenings import Changed, Derived, Happening, PlanRun, Ran
 from learnflow.recording.observing.repeats import Folded
-from learnflow.recording.steps import StepDetail
-from learnflow.recording.values import MOST_KEPT_WHOLE, rearranged, sketch_of, value_of
+from learnflow.recording.value_table import MOST_KEPT_WHOLE, Row, ValueTable
 
-# About how much of the log an op takes beside its texts, and a value beside its elements.
-_BYTES_AN_OP, _BYTES_A_VALUE = 700, 200
+_BYTES_AN_OP = 700  # about, beside its texts
 _MOST_FOLD_INPUTS = 8
 _REARRANGING = ("Reshape", "Transpose", "ExpandDims", "Squeeze")
 
-
-class _Described(NamedTuple):
-    labels: tuple[str, ...]
-    fields: dict[str, Any]
-
-
-class Names:
-    """Eager ops have no names of their own. The same op of the same line gets the same one at every step."""
-
-    def __init__(self) -> None:
-        self._given: dict[tuple[str, SourceLine, int], str] = {}
-        self._uses: Counter[str] = Counter()
-        self._variables: weakref.WeakKeyDictionary[Cell, str] = weakref.WeakKeyDictionary()
-        self._described: weakref.WeakKeyDictionary[Call, _Described] = weakref.WeakKeyDictionary()
-
-    def _unique(self, name: str) -> str:
-        unique = name
-        while self._uses[unique]:
-            unique = f"{name}_{self._uses[name]}"
-            self._uses[name] += 1
-        self._uses[unique] = 1
-        return unique
-
-    def of_op(self, wanted: str, line: SourceLine, occurrence: int) -> str:
-        key = wanted, line, occurrence
-        return self._given.get(key) or self._given.setdefault(key, self._unique(wanted))
-
-    def of_variable(self, cell: Cell) -> str:
-        return self._variables.get(cell) or self._variables.setdefault(cell, self._unique(cell.name))
-
-    def described(self, call: Call, line: SourceLine) -> _Described:
-        """A graph's node is described once, however many steps keep it."""
-        if isinstance(call, Operation) and call in self._described:
-            return self._described[call]
-        found = _Described(input_labels(call), call_fields(call, line))
-        return self._described.setdefault(call, found) if isinstance(call, Operation) else found
+# Where a tensor of this step came from: its name, the index of the execution that made it or -1, and that one's phase.
+_Origin = tuple[str, int, str]
+_UNKNOWN: _Origin = "", -1, "forward"
 
 
-def input_labels(call: Call) -> tuple[str, ...]:
-    labels = []
-    for parameter, place in zip(call.definition.signature.inputs, call.layout, strict=True):
-        count = place.stop - place.start if isinstance(place, slice) else None
-        labels += [parameter.name] if count is None else [f"{parameter.name}[{i}]" for i in range(count)]
-    return tuple(labels)
+@dataclass
+class Part:
+    """One `learnflow/ops` entry. The reader makes a StepDetail of these; a writer has no time for such objects."""
 
-
-@cache
-def _name_of(dtype: np.dtype[np.generic]) -> str:
-    return as_dtype(dtype).name
-
-
-class _Origin(NamedTuple):
-    """Where a tensor of this step came from."""
-
-    name: str = ""
-    op: int = -1  # the index of the execution that made it; -1 for a source
+    values: ValueTable = field(default_factory=ValueTable)
+    ops: list[Row] = field(default_factory=list)
+    sources: list[Row] = field(default_factory=list)
+    links: list[tuple[object, ...]] = field(default_factory=list)
+    updates: list[tuple[object, ...]] = field(default_factory=list)
+    loss: str = ""
+    walks: list[Walk] = field(default_factory=list)
+    folds: dict[str, str] = field(default_factory=dict)
+    is_whole: bool = True
 
 
 class Detailer:
@@ -92,25 +48,23 @@ class Detailer:
 
     def __init__(self, step: int, names: Names, most_ops: float, most_bytes: float) -> None:
         self.step, self._names, self._most_ops, self._room = step, names, most_ops, most_bytes
-        self.nodes: dict[str, Node] = {}  # the step's graph so far, without values
+        self.nodes: dict[str, Row] = {}  # the step's graph so far
         self.op_count = self._walk_count = 0
         self.is_cut_short = False
-        self._occurrences: Counter[tuple[str, SourceLine]] = Counter()
+        self._occurrences: dict[tuple[str, SourceLine], int] = {}
         # By the run of a graph, 0 for none, and the tensor's id. The reference tells if an id has been used again.
         self._origins: dict[tuple[int, int], tuple[weakref.ref[Tensor], _Origin]] = {}
         self._last_op: tuple[Ran, str] | None = None
 
-    def part(self, happenings: Sequence[Happening | Folded]) -> StepDetail:
-        self._detail = StepDetail()
-        # Both are keyed by the ids of arrays, which the happenings keep alive until this part is done.
-        self._values: dict[int, tuple[object, Value]] = {}
-        self._made_by: dict[int, _Origin] = {}
-        changes = [one for one in happenings if isinstance(one, Changed) and one.after.size > MOST_KEPT_WHOLE]
+    def part(self, happenings: Sequence[Happening | Folded]) -> Part:
+        self._part = part = Part()
+        self._made_by: dict[int, _Origin] = {}  # by the ids of arrays, which the happenings keep alive
+        changes = [one for one in happenings if type(one) is Changed and one.after.size > MOST_KEPT_WHOLE]
         self._telling = {one.cell: int(np.abs(one.gradient).argmax()) for one in changes if one.gradient is not None}
         for happening in happenings:
             if isinstance(happening, Changed):
                 self._add_update(happening)
-            elif self.op_count >= self._most_ops or self._room <= 0:
+            elif self.op_count >= self._most_ops or self._room <= part.values.size:
                 self.is_cut_short, self._last_op = True, None
             elif isinstance(happening, Ran):
                 self._add_op(happening)
@@ -118,151 +72,140 @@ class Detailer:
                 self._add_links(happening)
             else:
                 self._add_fold(happening)
-        detail, self._detail = self._detail, StepDetail()
-        self._values.clear()
-        return detail
-
-    def _value(self, array: object, dtype: str = "") -> Value:
-        if id(array) not in self._values:
-            name = _name_of(array.dtype) if isinstance(array, np.ndarray) and not dtype.startswith("q") else dtype
-            value = value_of(array, name)
-            self._values[id(array)] = array, value
-            self._room -= _BYTES_A_VALUE + (0 if value.array is None else value.array.nbytes)
-        return self._values[id(array)][1]
-
-    def _gradient(self, array: Array) -> Value:
-        """A large one is kept with a picture."""
-        value = self._value(array)
-        if value.array is None and value.sketch is None and (sketch := sketch_of(array)):
-            self._values[id(array)] = array, (value := replace(value, sketch=sketch))
-            self._room -= sketch.cells.size
-        return value
+        self._room -= part.values.size
+        del self._part  # it holds the step's arrays
+        return part
 
     def _origin(self, tensor: Tensor, run: PlanRun | None) -> _Origin:
         """Where a tensor was made in this step. The name is empty if it was not."""
         found = self._origins.get((run.serial if run else 0, id(tensor)))
-        return found[1] if found and found[0]() is tensor else _Origin()
+        return found[1] if found and found[0]() is tensor else _UNKNOWN
 
     def _note_origin(self, tensor: Tensor, run: PlanRun | None, origin: _Origin) -> None:
         self._origins[run.serial if run else 0, id(tensor)] = weakref.ref(tensor), origin
 
     def _eager_name(self, wanted: str, line: SourceLine) -> str:
-        self._occurrences[wanted, line] += 1
-        return self._names.of_op(wanted, line, self._occurrences[wanted, line])
+        occurrence = self._occurrences[wanted, line] = self._occurrences.get((wanted, line), 0) + 1
+        return self._names.of_op(wanted, line, occurrence)
+
+    def _names_of(self, ran: Ran) -> tuple[str, str]:
+        """The op's own name, and that of the op whose gradient it is part of."""
+        call, scope, forward = ran.call, ran.scope, ran.gradient_of
+        if type(call) is Operation:
+            return scope + call.name, scope + forward.name if forward else ""
+        gradient_of = self._origin(forward.outputs[0], None)[0].rpartition(":")[0] if forward else ""
+        wanted = call.name[:-1] if call.name.endswith("/") else scope + call.name
+        if ran.phase == "gradient":
+            wanted = f"gradients/{gradient_of}_grad/{wanted}" if gradient_of else f"gradients/{wanted}"
+        return self._eager_name(wanted, ran.line), gradient_of
 
     def _add_op(self, ran: Ran) -> None:
-        call, scope, forward = ran.call, ran.scope, ran.gradient_of
-        if isinstance(call, Operation):
-            name, gradient_of = scope + call.name, scope + forward.name if forward else ""
-        else:
-            gradient_of = self._origin(forward.outputs[0], None).name.rpartition(":")[0] if forward else ""
-            wanted = call.name[:-1] if call.name.endswith("/") else scope + call.name
-            if ran.phase == "gradient":
-                wanted = f"gradients/{gradient_of}_grad/{wanted}" if gradient_of else f"gradients/{wanted}"
-            name = self._eager_name(wanted, ran.line)
+        call, run, table, index = ran.call, ran.run, self._part.values, self.op_count
+        name, gradient_of = self._names_of(ran)
+        labels, input_dtypes, fields = self._names.described(call, ran.line)
+        held = ran.before or ran.inputs
+        if call.definition.forwards and not ran.before:
+            held = [ran.outputs[0] if type(x) is Cell else x for x in held]
+        input_values = [*map(table.position, held, input_dtypes)]
+        if call.definition.type in _REARRANGING:  # the same elements have the same statistics
+            table.position(ran.outputs[0], input_dtypes[0], table.rows[input_values[0]].get("statistics"))
+        values = [*map(table.position, ran.outputs, fields["dtypes"] or [""])]
 
-        labels, fields = self._names.described(call, ran.line)
-        held = ran.before or [ran.outputs[0] if type(x) is Cell and call.definition.forwards else x for x in ran.inputs]
-        input_values = tuple(
-            self._value(x, tensor.dtype.base_dtype.name) for x, tensor in zip(held, call.inputs, strict=True)
-        )
-        origins = [
-            self._input_origin(ran, position, f"{name}/{label}", value)
-            for position, (label, value) in enumerate(zip(labels, input_values, strict=True))
-        ]
-        if call.type in _REARRANGING and input_values[0].mean is not None and isinstance(ran.outputs[0], np.ndarray):
-            self._values.setdefault(id(ran.outputs[0]), (ran.outputs[0], rearranged(input_values[0], ran.outputs[0])))
-            self._room -= _BYTES_A_VALUE
-        values = tuple(self._value(x, dtype) for x, dtype in zip(ran.outputs, fields["dtypes"] or [""], strict=False))
-        sources = [self.nodes.get(origin.name.rpartition(":")[0]) for origin in origins]
-        is_update = ran.before is not None and ran.before[0] is not None
-        node = Node(
-            name=name,
-            inputs=tuple(origin.name for origin in origins),
-            control_inputs=tuple(scope + other.name for other in getattr(call, "control_inputs", ())),
-            shapes=tuple(value.shape for value in values[: len(call.outputs)]),
-            phase=phase_of(ran.phase, [source.phase for source in sources if source], is_update),
-            gradient_of=gradient_of,
-            device=ran.device,
-            **fields,
-        )
-        self.nodes.setdefault(name, node)
+        origins = []
+        for position, tensor in enumerate(call.inputs):
+            origin = self._origin(tensor, run)
+            if origin is _UNKNOWN:
+                own_name = f"{name}/{labels[position]}"
+                origin = self._from_outside(ran, position, own_name, table.rows[input_values[position]])
+            origins.append(origin)
+        inputs, input_ops, phases = zip(*origins, strict=True) if origins else ((), (), ())
+        phase = phase_of(ran.phase, phases, ran.before is not None and ran.before[0] is not None)
+        shapes = []
         for position, (tensor, array) in enumerate(zip(call.outputs, ran.outputs, strict=False)):
-            self._made_by[id(array)] = origin = _Origin(f"{name}:{position}", self.op_count)
-            self._note_origin(tensor, ran.run, origin)
-        record = OpRecord(
-            **vars(node), step=self.step, time=ran.time, seconds=ran.seconds, input_labels=labels,
-            input_values=input_values, values=values, index=self.op_count,
-            input_ops=tuple(origin.op for origin in origins), depth=ran.depth,
-        )  # fmt: skip
-        self._detail.ops.append(record)
-        self._room -= _BYTES_AN_OP + 2 * (len(node.line) + len(node.filename) + len(name)) + len("".join(node.inputs))
+            self._made_by[id(array)] = origin = f"{name}:{position}", index, phase
+            self._note_origin(tensor, run, origin)
+            shapes.append(table.rows[values[position]]["shape"])
+        row = {
+            **fields, "name": name, "inputs": inputs, "shapes": shapes, "phase": phase, "step": self.step,
+            "time": ran.time, "seconds": ran.seconds, "input_labels": labels, "input_values": input_values,
+            "values": values, "index": index, "input_ops": input_ops,
+        }  # fmt: skip
+        # The others are mostly empty, and a reader takes them to be.
+        if gradient_of:
+            row["gradient_of"] = gradient_of
+        if type(call) is Operation and call.control_inputs:
+            row["control_inputs"] = [ran.scope + other.name for other in call.control_inputs]
+        if ran.device or ran.depth:
+            row.update(device=ran.device, depth=ran.depth)
+        self.nodes.setdefault(name, row)
+        self._part.ops.append(row)
+        self._room -= _BYTES_AN_OP + 2 * (len(row["line"]) + len(row["filename"]) + len(name)) + len("".join(inputs))
         self.op_count += 1
         self._last_op = ran, name
 
-    def _input_origin(self, ran: Ran, position: int, own_name: str, value: Value) -> _Origin:
-        """The tensor that an input is. If no op of this step made it, it becomes a source of the graph."""
+    def _from_outside(self, ran: Ran, position: int, own_name: str, value: Row) -> _Origin:
+        """An input that no op of this step made becomes a source of the graph."""
         tensor, array = ran.call.inputs[position], ran.inputs[position]
-        if (origin := self._origin(tensor, ran.run)).name:
-            return origin
         is_symbolic = isinstance(tensor, SymbolicTensor)
         is_from_outside = not is_symbolic or (tensor.op.type == "Placeholder" and tensor.graph.building_function)
-        where: dict[str, Any] = {"shapes": (value.shape,), "dtypes": (value.dtype,)}
+        known = {"shapes": (value["shape"],), "dtypes": (value["dtype"],)}
         if is_from_outside and type(array) is Cell:
             name, line = self._names.of_variable(array), array.line or ran.line
-            node = self.nodes.get(name) or Node(name, "VarHandleOp", **where, **_line_fields(line))
-        elif is_from_outside and id(array) in self._made_by:  # it crossed the border of a function or a loop
+            return self._source({"name": name, "type": "VarHandleOp", **known, **line_fields(line)})
+        if is_from_outside and id(array) in self._made_by:  # it crossed the border of a function or a loop
             return self._made_by[id(array)]
-        elif is_symbolic:  # a constant or a feed
-            if (name := ran.scope + tensor.op.name) not in self.nodes:
-                known = where if len(tensor.op.outputs) == 1 else {}
-                self._add_source(replace(describe_node(tensor.op), name=name, inputs=(), control_inputs=(), **known))
-            return _Origin(ran.scope + tensor.name)
-        else:
-            name = own_name.replace("[", "_").rstrip("]")
-            node = Node(name, "Const", phase=ran.phase, **where, **_line_fields(ran.line))
-            if value.array is None or value.array.size > 8:  # data, not a number in the line: one node for all uses
-                self._note_origin(tensor, None, _Origin(f"{name}:0"))
-        self._add_source(node)
-        return _Origin(f"{node.name}:0")
+        if is_symbolic:  # a constant or a feed
+            known = known if len(tensor.op.outputs) == 1 else {}
+            node = {**self._names.as_source(tensor.op), "name": ran.scope + tensor.op.name, **known}
+            return self._source(node, tensor.value_index)
+        name = own_name.replace("[", "_").rstrip("]")
+        origin = self._source({"name": name, "type": "Const", "phase": ran.phase, **known, **line_fields(ran.line)})
+        if not isinstance(array, np.ndarray) or array.size > 8:  # data, not a number in the line: one node for all uses
+            self._note_origin(tensor, None, origin)
+        return origin
 
-    def _add_source(self, node: Node) -> None:
-        if node.name not in self.nodes:
-            self.nodes[node.name] = self._detail.sources[node.name] = node
+    def _source(self, node: Row, output: int = 0) -> _Origin:
+        name = node["name"]
+        if name not in self.nodes:
+            self.nodes[name] = node
+            self._part.sources.append(node)
             self._room -= _BYTES_AN_OP
+        return f"{name}:{output}", -1, self.nodes[name].get("phase", "forward")
 
     def _add_fold(self, fold: Folded) -> None:
         """One source stands for all the ops, so that the graph still hangs together."""
         first = fold.ops[0]
         name = self._eager_name(f"{'gradients/' * (first.phase == 'gradient')}{first.scope}more_turns", first.line)
-        inputs: dict[str, None] = {}
+        origin, inputs = (f"{name}:0", -1, first.phase), dict[str, None]()
         for ran in fold.ops:
-            inputs.update((self._origin(tensor, ran.run).name, None) for tensor in ran.call.inputs)
+            inputs.update((self._origin(tensor, ran.run)[0], None) for tensor in ran.call.inputs)
             for tensor, array in zip(ran.call.outputs, ran.outputs, strict=False):
-                self._note_origin(tensor, ran.run, _Origin(f"{name}:0"))
-                self._made_by[id(array)] = _Origin(f"{name}:0")
-        outside = [tensor for tensor in inputs if tensor not in ("", f"{name}:0")][:_MOST_FOLD_INPUTS]
-        self._add_source(Node(name, FOLD, tuple(outside), phase=first.phase, **_line_fields(first.line)))
-        self._detail.folds[name] = f"{fold.turns:,} more turns of a loop, with {len(fold.ops):,} ops, were not kept."
+                self._note_origin(tensor, ran.run, origin)
+                self._made_by[id(array)] = origin
+        outside = [tensor for tensor in inputs if tensor not in ("", origin[0])][:_MOST_FOLD_INPUTS]
+        self._source({"name": name, "type": FOLD, "inputs": outside, "phase": first.phase, **line_fields(first.line)})
+        self._part.folds[name] = f"{fold.turns:,} more turns of a loop, with {len(fold.ops):,} ops, were not kept."
 
     def _add_links(self, derived: Derived) -> None:
-        def values(gradients: Sequence[Tensor | None]) -> tuple[Value | None, ...]:
-            return tuple(None if array is None else self._gradient(array) for array in map(derived.dense, gradients))
+        part, derivation, count = self._part, derived.derivation, len(self._part.links)
 
-        derivation, count = derived.derivation, len(self._detail.links)
+        def values(gradients: Sequence[Tensor | None]) -> list[int | None]:
+            return [None if x is None else part.values.position_of_gradient(x) for x in map(derived.dense, gradients)]
+
         for link in derivation.links:
-            name, op = self._origin(link.call.outputs[0], derived.run)
+            name, op, _ = self._origin(link.call.outputs[0], derived.run)
             if op >= 0:
-                name, incoming, results = name.rpartition(":")[0], values(link.incoming), values(link.results)
-                self._detail.links.append(ChainLink(self.step, name, incoming, results, op, self._walk_count))
-        loss = self._origin(derivation.targets[0], derived.run) if derivation.targets else _Origin()
-        if loss.name or len(self._detail.links) > count:  # the walk back through a loop's body has neither
-            self._detail.walks.append(Walk(loss.name, loss.op, self.op_count))
-            self._detail.loss = loss.name
+                forward = name.rpartition(":")[0]
+                part.links.append((forward, values(link.incoming), values(link.results), op, self._walk_count))
+        loss, op, _ = self._origin(derivation.targets[0], derived.run) if derivation.targets else _UNKNOWN
+        if loss or len(part.links) > count:  # the walk back through a loop's body has neither
+            part.walks.append(Walk(loss, op, self.op_count))
+            part.loss = loss
             self._walk_count += 1
 
     def _add_update(self, changed: Changed) -> None:
-        gradient = None if changed.gradient is None else self._gradient(changed.gradient)
+        table = self._part.values
+        gradient = None if changed.gradient is None else table.position_of_gradient(changed.gradient)
         name, ops, given = changed.call.name, tuple[int, ...](), []
         if self._last_op and self._last_op[0].call is changed.call:
             name, ops, given = self._last_op[1], (self.op_count - 1,), list(self._last_op[0].before or ())
@@ -270,12 +213,7 @@ class Detailer:
         if (place := self._telling.get(changed.cell)) is not None:
             for array in (changed.before, changed.after, changed.gradient, *given):
                 if isinstance(array, np.ndarray) and array.shape == changed.after.shape and array.dtype.kind == "f":
-                    self._value(array).picked[place] = float(array.flat[place])
-        variable = self._names.of_variable(changed.cell)
-        before, after = self._value(changed.before), self._value(changed.after)
-        update = UpdateDetail(self.step, variable, name, before, after, gradient, changed.gradient_kind, ops)
-        self._detail.updates.append(update)
-
-
-def _line_fields(line: SourceLine) -> dict[str, Any]:
-    return {"filename": line.filename, "lineno": line.lineno, "line": line.text}
+                    table.pick(array, place)
+        variable, before, after = self._names.of_variable(changed.cell), changed.before, changed.after
+        values = table.position(before), table.position(after), gradient
+        self._part.updates.append((variable, name, *values, changed.gradient_kind, ops))

@@ -12,6 +12,7 @@ import numpy as np
 from tensorboard.compat.proto.summary_pb2 import Summary
 
 from learnflow.core.dtypes import as_dtype, string
+from learnflow.recording.detailing import Part
 from learnflow.recording.model import (
     ChainLink,
     Diagnosis,
@@ -26,11 +27,11 @@ from learnflow.recording.model import (
     Walk,
 )
 from learnflow.recording.steps import StepDetail
-from learnflow.recording.values import with_statistics
+from learnflow.recording.values import statistics_of
 
 PLUGIN, VERSION = "learnflow", 3
 START, OPS, MISTAKE, NOTE, LAYERS = (f"{PLUGIN}/{kind}" for kind in ("start", "ops", "mistake", "note", "layers"))
-_STATISTICS = ("min", "max", "mean", "std", "nan_count", "inf_count")
+_json_of = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class NewerLogError(ValueError):
@@ -42,7 +43,7 @@ def entry(tag: str, document: object, blob: bytes = b"") -> Summary:
     tensor = {
         "dtype": string.as_datatype_enum,
         "tensor_shape": {"dim": [{"size": 2}]},
-        "string_val": [json.dumps(document, separators=(",", ":")).encode(), blob],
+        "string_val": [_json_of(document).encode(), blob],
     }
     metadata = {"plugin_data": {"plugin_name": PLUGIN, "content": b"%d" % VERSION}}
     return Summary(value=[{"tag": tag, "metadata": metadata, "tensor": tensor}])
@@ -77,57 +78,8 @@ def decode_layers(document: bytes, step: int) -> list[LayerState]:
     return [LayerState(step, int(at), str(name), str(kind), *map(float, rest)) for at, name, kind, *rest in rows]
 
 
-def encode_detail(detail: StepDetail) -> Summary:
-    """Each value is stored once, and is named elsewhere by its position."""
-    rows: list[dict[str, Any]] = []
-    positions: dict[int, int] = {}
-    blob = bytearray()
-
-    def position(value: Value) -> int:
-        if id(value) not in positions:
-            positions[id(value)] = len(rows)
-            rows.append(_value_row(value, blob))
-        return positions[id(value)]
-
-    def positions_of(values: Iterable[Value | None]) -> list[int | None]:
-        return [None if value is None else position(value) for value in values]
-
-    document = {
-        "ops": [
-            {**vars(op), "input_values": positions_of(op.input_values), "values": positions_of(op.values)}
-            for op in detail.ops
-        ],
-        "sources": [vars(node) for node in detail.sources.values()],
-        "links": [
-            [link.name, positions_of(link.incoming), positions_of(link.results), link.op, link.walk]
-            for link in detail.links
-        ],
-        "updates": [[update.variable, update.op, *positions_of(update[3:6]), *update[6:]] for update in detail.updates],
-        "loss": detail.loss,
-        "walks": detail.walks,
-        "folds": detail.folds,
-        "is_whole": detail.is_whole,
-        "values": rows,
-    }
-    return entry(OPS, document, bytes(blob))
-
-
-def _value_row(value: Value, blob: bytearray) -> dict[str, Any]:
-    row: dict[str, Any] = {"dtype": value.dtype, "shape": value.shape}
-    kept = value.head if value.array is None else value.array
-    if value.head is not None:
-        row["statistics"] = [getattr(value, name) for name in _STATISTICS]
-    if value.picked:
-        row["picked"] = list(value.picked.items())
-    if sketch := value.sketch:
-        row["sketch"] = [len(blob), *sketch.cells.shape, sketch.largest, sketch.is_of_first]
-        blob += sketch.cells.tobytes()
-    if kept is not None and kept.dtype == object:
-        row["texts"] = [text.decode("latin-1") for text in kept.flat]  # one character a byte
-    elif kept is not None:
-        row["bytes"] = [len(blob), kept.nbytes]
-        blob += kept.tobytes()
-    return row
+def encode_part(part: Part) -> Summary:
+    return entry(OPS, vars(part) | {"values": part.values.rows}, bytes(part.values.blob))
 
 
 def _value(row: dict[str, Any], blob: bytes) -> Value:
@@ -146,7 +98,7 @@ def _value(row: dict[str, Any], blob: bytes) -> Value:
         start, rows, columns, largest, is_of_first = row["sketch"]
         cells = np.frombuffer(blob[start : start + rows * columns], np.int8).reshape(rows, columns)
         return replace(value, sketch=Sketch(cells, float(largest), bool(is_of_first)))
-    return with_statistics(Value(dtype, shape, kept.reshape(shape)), kept)
+    return Value(dtype, shape, kept.reshape(shape), None, *statistics_of(kept))
 
 
 def _tuples(fields: Any) -> Any:

@@ -7,31 +7,39 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from learnflow.core.graph import Graph, get_default_graph
 from learnflow.formats.events import Event
 from learnflow.formats.summaries import Summary, even_histogram
 from learnflow.recording import describing, log_format
-from learnflow.recording.detailing import Detailer, Names
+from learnflow.recording.detailing import Detailer
 from learnflow.recording.folders import RunFile
 from learnflow.recording.model import LayerState, Mistake, Node, RecordedGraph
+from learnflow.recording.names import Names
 from learnflow.recording.observing import repeats
 from learnflow.recording.observing.happenings import Changed, Noted, Ran, spelled_out
 from learnflow.recording.run import VARIABLE
+from learnflow.recording.value_table import Row
 
 # These hold unless `every` is given. A program that trains nothing is all one step.
 MOST_OPS_IN_A_STEP = 20_000
 MEGABYTES = 50
 # Of the budget: the most that one step may take, and what is held back for the first mistake and the last step.
 _STEP_SHARE, _RESERVE = 0.2, 0.4
+_MOST_UNWRITTEN = 64  # steps
 _KEEP_ALL = "Record with every=1 to keep all."
 
 
 def is_kept_by_default(step: int) -> bool:
     """The first five steps, and then 8, 16, 32 and so on."""
     return step < 5 or step & (step - 1) == 0
+
+
+def _graph_of(rows: Mapping[str, Row]) -> RecordedGraph:
+    kept = {one.name for one in fields(Node)}
+    return RecordedGraph({name: Node(**{key: row[key] for key in kept & row.keys()}) for name, row in rows.items()})
 
 
 @dataclass
@@ -62,7 +70,7 @@ class Logbook:
         self.session_graph: Graph | None = None
         self._detailers: dict[int, Detailer] = {}  # of the steps that are being written
         self._held: dict[int, _Held] = {}
-        self._first_nodes: dict[str, Node] = {}
+        self._first_nodes: dict[str, Row] = {}
         self._mistake_steps: set[int] = set()
         self._culprit: Ran | None = None
         self._timed_steps: set[int] = set()
@@ -70,9 +78,11 @@ class Logbook:
         self._graph_written: tuple[Graph | None, int] | None = None
         self._tag_folders: dict[str, str | None] = {}
         self._nodes_before: tuple[Graph | None, int] = get_default_graph(), len(get_default_graph().nodes)
+        self._unwritten: list[tuple[float, int, Mapping[str, float]]] = []  # when, at which step, and the numbers
         self._write(0, summary=log_format.entry(log_format.START, {"every": every}))
 
     def _write(self, step: int, **content: object) -> None:
+        self._write_unwritten()
         self._write_event(Event(wall_time=time.time(), step=step, **content))
 
     def _note(self, step: int, about: str, words: str) -> None:
@@ -88,11 +98,19 @@ class Logbook:
         return (self._is_due(step) and not self._is_full) or step in self._mistake_steps or step in self._detailers
 
     def write_numbers(self, step: int, numbers: Mapping[str, float]) -> None:
-        event = Event(wall_time=time.time(), step=step)
-        add = event.summary.value.add
-        for tag, number in numbers.items():
-            add(tag=tag, simple_value=number)
-        self._write_event(event)
+        """They wait for the next flush. Many events in a row cost a fraction of what each does between kernels."""
+        self._unwritten.append((time.time(), step, numbers))
+        if len(self._unwritten) >= _MOST_UNWRITTEN:
+            self._write_unwritten()
+
+    def _write_unwritten(self) -> None:
+        unwritten, self._unwritten = self._unwritten, []
+        for moment, step, numbers in unwritten:
+            event = Event(wall_time=moment, step=step)
+            add = event.summary.value.add
+            for tag, number in numbers.items():
+                add(tag=tag, simple_value=number)
+            self._write_event(event)
 
     def write_layers(self, states: Sequence[LayerState]) -> None:
         self._write(states[0].step, summary=log_format.entry(log_format.LAYERS, [state[1:] for state in states]))
@@ -143,7 +161,7 @@ class Logbook:
         happenings = spelled_out(changes if detailer.is_cut_short else noted)
         detail = detailer.part(happenings if self._every else repeats.folded(happenings, self._culprit))
         detail.is_whole = not (has_gap or detailer.is_cut_short)
-        summary = log_format.encode_detail(detail)
+        summary = log_format.encode_part(detail)
         self._spent += summary.ByteSize()
         self._write(step, summary=summary)
         if step not in self._timed_steps and is_kept_by_default(step) and (changes or not self._timed_steps):
@@ -175,7 +193,7 @@ class Logbook:
         graph = self.session_graph or (get_default_graph() if was_built and not self._first_nodes else None)
         count = len(self._first_nodes if graph is None else graph.nodes)
         if count and self._graph_written != (graph, count):
-            described = RecordedGraph(self._first_nodes) if graph is None else describing.describe(graph)
+            described = _graph_of(self._first_nodes) if graph is None else describing.describe(graph)
             self._write(0, graph_def=describing.to_graph_def(described))
         self._graph_written = graph, count
 
@@ -183,6 +201,7 @@ class Logbook:
         """Copy a program's summary. If a second writer uses the same tag, its folder's name tells them apart."""
         if self._file and folder is not None and os.path.realpath(folder) == os.path.realpath(self._file.path.parent):
             return  # it is in this run already
+        self._write_unwritten()
         event = Event(wall_time=time.time(), step=step, summary=summary)
         for value in event.summary.value:
             if self._tag_folders.setdefault(value.tag, folder) != folder and folder is not None:
@@ -196,6 +215,7 @@ class Logbook:
         self._write(mistake.step, summary=log_format.encode_mistake(mistake))
 
     def flush(self) -> None:
+        self._write_unwritten()
         if self._file:
             self._file.flush()
 

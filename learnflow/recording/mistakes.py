@@ -14,8 +14,8 @@ from learnflow.core.graph import Graph
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
 from learnflow.ops.state.variable_nodes import TRAINABLE_VARIABLES
-from learnflow.recording.detailing import input_labels
 from learnflow.recording.model import Mistake
+from learnflow.recording.names import input_labels
 from learnflow.recording.observing.happenings import Derived, Happening, Ran
 from learnflow.recording.values import is_finite
 

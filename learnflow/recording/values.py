@@ -1,70 +1,56 @@
-"""Keep a tensor for the log: a small one whole, a large one as statistics."""
+"""Measure a tensor for the log: its statistics, its length, and a small picture of it."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from learnflow.core.tensor import Array
-from learnflow.recording.model import Sketch, Value
+from learnflow.formats.summaries import extremes
+from learnflow.recording.model import Sketch
 
-MOST_KEPT_WHOLE = 1024  # elements
-_HEAD = 8
 _SKETCH_SIDE = 32
-_LONGEST_STRING = 200  # bytes
-_ROW = 512
+_ROW = 2048
 _ONES = np.ones(_ROW, np.float32)
 
 
-def value_of(array: Any, dtype: str) -> Value:
-    """A small tensor's statistics are left to the reader, as they cost far more than keeping it does."""
-    if not isinstance(array, np.ndarray):
-        return Value(dtype, (), None)
-    is_small = array.size <= MOST_KEPT_WHOLE
-    kept = array if is_small else array.flat[:_HEAD]
-    if array.dtype == object:
-        texts = [text if len(text) <= _LONGEST_STRING else text[:_LONGEST_STRING] + b"..." for text in kept.flat]
-        kept = np.array(texts, object).reshape(kept.shape)
-    return (
-        Value(dtype, array.shape, kept) if is_small else with_statistics(Value(dtype, array.shape, None, kept), array)
-    )
+class Statistics(NamedTuple):
+    """Over the finite elements of a real tensor; None if there are none."""
+
+    min: float | None = None
+    max: float | None = None
+    mean: float | None = None
+    std: float | None = None
+    nan_count: int = 0
+    inf_count: int = 0
 
 
-def rearranged(value: Value, array: Array) -> Value:
-    """For a large array with the same elements as `value`, and so the same statistics."""
-    statistics = value.min, value.max, value.mean, value.std, value.nan_count, value.inf_count
-    return Value(value.dtype, array.shape, None, array.flat[:_HEAD], *statistics)
-
-
-def with_statistics(value: Value, array: Array) -> Value:
+def statistics_of(array: Array) -> Statistics:
     if array.dtype.kind not in "biuf" or not array.size:
-        return value
-    with np.errstate(all="ignore"):
-        low, high, not_finite = float(array.min()), float(array.max()), (0, 0)
-        if not math.isfinite(low + high):
-            not_finite = int(np.isnan(array).sum()), int(np.isinf(array).sum())
-            array = array[np.isfinite(array)]
-            if not array.size:
-                return replace(value, nan_count=not_finite[0], inf_count=not_finite[1])
-            low, high = float(array.min()), float(array.max())
-        mean, std = _mean_and_deviation(array, max(-low, high))
-    return Value(value.dtype, value.shape, value.array, value.head, low, high, mean, std, *not_finite)
+        return Statistics()
+    flat = array.ravel("K")
+    low, high = extremes(flat)
+    if math.isfinite(low) and math.isfinite(high):
+        mean, std = (low, 0.0) if low == high else _mean_and_deviation(flat, max(-low, high))
+        return Statistics(low, high, mean, std)
+    finite = statistics_of(flat[np.isfinite(flat)])
+    return finite._replace(nan_count=int(np.isnan(flat).sum()), inf_count=int(np.isinf(flat).sum()))
 
 
-def _mean_and_deviation(array: Array, largest: float) -> tuple[float, float]:
-    if array.dtype == np.float32 and 1e-12 < largest < 1e12 and array.size > MOST_KEPT_WHOLE:
+def _mean_and_deviation(flat: Array, largest: float) -> tuple[float, float]:
+    if flat.dtype == np.float32 and 1e-15 < largest < 1e15 and flat.size > _ROW // 2:
         # BLAS adds quickly, and in short rows it adds exactly enough.
-        flat = array.ravel("K")
-        rows, rest = flat[: -(flat.size % _ROW) or None].reshape(-1, _ROW), flat[flat.size // _ROW * _ROW :].tolist()
-        mean = ((rows @ _ONES).sum(dtype=float).item() + sum(rest)) / flat.size
-        squares = (rows[:, None] @ rows[:, :, None]).sum(dtype=float).item() + math.hypot(*rest) ** 2
+        rest = flat.size % _ROW
+        first, rows = flat[:rest], flat[rest:].reshape(-1, _ROW)
+        mean = sum(np.vecdot(rows, _ONES).tolist(), first.dot(_ONES[:rest]).item()) / flat.size
+        squares = sum(np.vecdot(rows, rows).tolist(), first.dot(first).item())
         if (variance := squares / flat.size - mean**2) > mean**2 / 4:  # or the subtraction has lost digits
             return mean, math.sqrt(variance)
-    middle = array.mean(dtype=np.float64 if array.dtype != np.float32 or largest > 1e15 else None)
-    return float(middle), norm(array - middle) / math.sqrt(array.size)
+    with np.errstate(all="ignore"):
+        middle = flat.mean(dtype=np.float64 if flat.dtype != np.float32 or largest > 1e15 else None)
+        return float(middle), norm(flat - middle) / math.sqrt(flat.size)
 
 
 def sketch_of(array: Array) -> Sketch | None:
@@ -77,7 +63,7 @@ def sketch_of(array: Array) -> Sketch | None:
     for _ in ("rows", "columns"):
         highs, lows = _fewer_rows(np.maximum, highs).T, _fewer_rows(np.minimum, lows).T
     strongest = np.where(highs >= -lows, highs, lows).astype(float)
-    largest = float(np.abs(strongest).max())
+    largest = max(map(abs, extremes(strongest)))
     if not math.isfinite(largest):
         return None
     return Sketch(np.rint(strongest / (largest or 1) * 127).astype(np.int8), largest, is_of_first)

@@ -6,7 +6,7 @@ import pytest
 import learnflow as tf
 from learnflow.formats.summaries import even_histogram
 from learnflow.formats.tensor_proto import proto_to_array
-from learnflow.recording.values import is_finite, sketch_of, value_of
+from learnflow.recording.values import is_finite, sketch_of, statistics_of
 
 SHAPES = [(1025,), (2048,), (784, 33), (3, 700), (65, 7, 40)]
 
@@ -15,14 +15,14 @@ SHAPES = [(1025,), (2048,), (784, 33), (3, 700), (65, 7, 40)]
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1.5, 1), (1000, 1), (0, 1e-25), (0, 1e25), (3, 0)])
 def test_statistics_are_those_of_all_elements(shape, offset, scale):
     array = (offset + scale * np.random.default_rng(0).normal(size=shape)).astype("float32").T
-    value, exact = value_of(array, "float32"), array.astype(float)
+    value, exact = statistics_of(array), array.astype(float)
     assert (value.min, value.max) == (exact.min(), exact.max())
     assert value.mean == pytest.approx(exact.mean(), rel=1e-6, abs=1e-7 * scale)
     assert value.std == pytest.approx(exact.std(), rel=1e-5, abs=0)
 
 
 def test_statistics_leave_out_what_is_not_finite():
-    value = value_of(np.float32([np.nan, np.inf, -np.inf, *[1, -1] * 1000]), "float32")
+    value = statistics_of(np.float32([np.nan, np.inf, -np.inf, *[1, -1] * 1000]))
     assert (value.mean, value.std, value.nan_count, value.inf_count) == (0, 1, 1, 2)
 
 

@@ -64,6 +64,12 @@ class Doctor:
                 case.trained_to = weakref.ref(one.cell), weakref.ref(one.after)
                 break
 
+    @property
+    def looks_at_next_walk(self) -> bool:
+        """A forecast for the network that trains now. One of its walks has run and is yet to be taken."""
+        network = self._open[-1].network if self._open else None
+        return network is not None and (network.needs_watching or is_looked_at(len(network.losses) + 1))
+
     def take_summary(self, summary: Summary, step: int, folder: str | None) -> None:
         """A score belongs to the network that was trained last."""
         if self.latest and (case := self._case_of(self.latest)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Loss(NamedTuple):
     value: float
     line: SourceLine
     trains: frozenset[str]  # the names of variables; two networks have a curve each
+    targets: Sequence[Tensor]
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Gradients:
             return None
         if self._last_loss and self._last_loss[0] is targets[0]:  # one loss, asked about a variable at a time
             trains = self._last_loss[1].trains
-        loss = Loss(sum([float((value.sum() if value.ndim else value).real) for value in values]), line, trains)
+        loss = Loss(total_of(values), line, trains, targets)
         self._last_loss = targets[0], loss
         return loss
 
@@ -94,42 +95,41 @@ class Gradients:
             if Origins(*self._lookups(run), own).is_gradient(call.inputs[1]):
                 self._accumulators.add(cell)
 
-    def explain(self, changed: Changed, inputs: Sequence[object], run: PlanRun | None, phase: str) -> list[Loss]:
+    def explain(self, changed: Changed, run: PlanRun | None, phase: str) -> list[Loss]:
         """Fill in the gradient of a change, and give the losses behind it."""
         taken = self._taken.get(changed.cell) or _Taken()
         alive = {id(array): loss for held, loss in taken.arrays if (array := held()) is not None}
-        applied = self._applied(changed, inputs, run, phase, taken, alive)
         losses = [loss for _, loss in taken.arrays]
-        if applied is not None:
+        if found := self._applied(changed, run, phase, taken, alive):
+            changed.gradient_tensor, applied = found
             is_own = id(applied) in alive
-            changed.gradient, changed.gradient_kind = _dense(applied, changed, inputs), "own" if is_own else "adjusted"
+            changed.gradient, changed.gradient_kind = dense_gradient(applied, changed), "own" if is_own else "adjusted"
             losses = [alive[id(applied)]] if is_own else losses
         elif taken.is_used:
             return []
         elif len(taken.arrays) == 1 and taken.newest:
-            changed.gradient, changed.gradient_kind = taken.newest[0].dense(taken.newest[1]), "presumed"
-        taken.is_used = True
+            derived, gradient = taken.newest
+            changed.gradient, changed.gradient_kind = derived.dense(gradient), "presumed"
+            changed.gradient_tensor = gradient if derived.run is run else None
+        taken.is_used, taken.newest = True, None
         return [loss for loss in losses if loss]
 
     def _applied(
-        self, changed: Changed, inputs: Sequence[object], run: PlanRun | None, phase: str, taken: _Taken,
-        alive: dict[int, Loss | None],
-    ) -> Array | None:  # fmt: skip
-        call, positions = changed.call, changed.call.definition.input_positions
-        is_apply_op = "Apply" in call.type
+        self, changed: Changed, run: PlanRun | None, phase: str, taken: _Taken, alive: dict[int, Loss | None]
+    ) -> tuple[Tensor, Array] | None:
+        call, inputs, positions = changed.call, changed.inputs, changed.call.definition.input_positions
+        is_apply_op = "Apply" in call.definition.type
         position = positions.get("grad", positions.get("delta")) if is_apply_op else len(inputs) - 1
         if position is None or not isinstance(given := inputs[position], np.ndarray):
             return None
         # An optimizer with no op of its own hands plain descent a direction that it has made from the gradient.
         if is_apply_op and (id(given) in alive or phase != "update" or "delta" not in positions):
-            return given
-        if run is None and not is_apply_op and (made := self._eager_maker(call.inputs[position])):
-            factors = (
-                [x.array for x in made[0].inputs] if made[0].type == "Mul" else []
-            )  # a short cut for the usual case
-            for gradient, rate in (factors, factors[::-1]) if factors else ():
-                if id(gradient) in alive and not rate.ndim and gradient.shape == changed.before.shape:
-                    return gradient
+            return call.inputs[position], given
+        made = None if run or is_apply_op else self._eager_maker(call.inputs[position])
+        if made and made[0].definition.type == "Mul":  # a short cut for the usual case
+            for gradient, rate in (made[0].inputs, made[0].inputs[::-1]):
+                if id(array := gradient.array) in alive and not rate.array.ndim and array.shape == changed.before.shape:
+                    return gradient, array
         is_several = len(taken.arrays) > 1
         if run is None or (call, is_several) not in run.notes.gradients:
             is_rule = phase == "update" and (is_apply_op or call.type in _ROW_UPDATES)  # not decay or a constraint
@@ -145,7 +145,8 @@ class Gradients:
         found = None if tensor is None else run.value(tensor) if run else eager_value(tensor)
         found = found.value if isinstance(found, Cell) else found
         fits = given.shape == changed.before.shape or is_apply_op or call.type in _ROW_UPDATES
-        return found if isinstance(found, np.ndarray) and found.shape == given.shape and fits else None
+        is_found = isinstance(found, np.ndarray) and found.shape == given.shape and fits
+        return (tensor, found) if tensor is not None and is_found else None  # type: ignore[return-value]
 
     def clear(self) -> None:
         self._taken.clear()
@@ -158,8 +159,12 @@ def _node_of(tensor: Tensor) -> Made | None:
     )
 
 
-def _dense(gradient: Array, changed: Changed, inputs: Sequence[object]) -> Array:
+def total_of(losses: Sequence[Any]) -> float:
+    return sum([float((loss.sum() if loss.ndim else loss).real) for loss in losses])
+
+
+def dense_gradient(gradient: Any, changed: Changed) -> Array:
     position = changed.call.definition.input_positions.get("indices")
     if position is None or "Nd" in changed.call.type:
         return gradient
-    return spread(gradient, np.asarray(inputs[position]), changed.before.shape)
+    return spread(gradient, np.asarray(changed.inputs[position]), changed.before.shape)

@@ -7,17 +7,20 @@ turns out to be needed: for the last step, or to find where a nan began.
 from __future__ import annotations
 
 import itertools
+import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from learnflow.core.executor import Plan
+from learnflow.core.executor import FREED, Plan
+from learnflow.core.graph import Operation
 from learnflow.core.observer import Derivation
 from learnflow.core.op import Call
 from learnflow.core.tensor import Array, Tensor
+from learnflow.core.tuning.eager import QUIET
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
 from learnflow.ops.arrays.indexed_slices import IndexedSlices
@@ -25,6 +28,7 @@ from learnflow.ops.arrays.indexed_slices import IndexedSlices
 if TYPE_CHECKING:
     from learnflow.recording.observing.places import Place
     from learnflow.recording.observing.plan_notes import PlanNotes
+    from learnflow.recording.observing.routines import Routine
 
 _serials = itertools.count(1)
 
@@ -32,20 +36,37 @@ _serials = itertools.count(1)
 class PlanRun:
     """One run of a graph. Its nodes may run again, so a value belongs to a node and a run together."""
 
-    def __init__(
-        self, plan: Plan, notes: PlanNotes, values: Sequence[object], scope: str, depth: int, place: Place
-    ) -> None:
+    def __init__(self, plan: Plan, notes: PlanNotes, values: list[Any], scope: str, depth: int, place: Place) -> None:
         self.plan, self.notes, self.values, self.scope, self.place = plan, notes, values, scope, place
         self.depth = depth  # how many loops and branches of a graph it is inside
         self.serial, self.time = next(_serials), time.time()
         self.timings: dict[Call, tuple[float, float]] = {}  # the seconds that a node took, and when it ended
-        self.written: dict[Call, tuple[Sequence[object], object]] = {}  # a writing node's inputs, and its result
+        self.written: dict[Operation, tuple[Sequence[Any], Any]] = {}  # a writing node's inputs, and its result
         self.held: dict[Cell, object] = {}  # each variable as the run found it
         self.steps_noted = self.derivations_noted = 0
+        self.came_round = False  # it is like the run that made the last update
+        self.changes: list[Changed] = []  # only of such a run, which may become the model of a routine
+        self.routine: Routine | None = None  # if it runs by one, and so is not watched
+        self.has_ended_well = self.has_freed = False  # only for such a run
 
     def value(self, tensor: object) -> object:
         slot = self.plan.slots.get(id(tensor))
-        return self.notes.cell_outside(self.plan, tensor) if slot is None else self.values[slot]
+        if slot is None:
+            return self.notes.cell_outside(self.plan, tensor)
+        if self.values[slot] is FREED:
+            self.restore()
+        return self.values[slot]
+
+    def restore(self) -> None:
+        """Work the freed values out again. Their kernels have no state, so they give what they gave before."""
+        values = self.values
+        for step in self.plan.steps if self.has_freed else ():
+            if freed := [slot for slot in step.outputs if values[slot] is FREED]:
+                result = QUIET.copy().run(step.kernel, *[values[slot] for slot in step.inputs])
+                results = result if type(step.into) is slice else [np.asarray(result, step.numpy_dtype)]
+                for slot in freed:
+                    values[slot] = results[slot - step.outputs.start]
+        self.has_freed = False
 
 
 def eager_value(tensor: object) -> object:
@@ -80,6 +101,7 @@ class Stretch(NamedTuple):
 
     def ops(self) -> Iterator[Ran]:
         run, values = self.run, self.run.values
+        run.restore()
         for step in run.plan.steps[self.start : self.stop]:
             if step.is_read:
                 continue
@@ -108,12 +130,14 @@ class Derived(NamedTuple):
         return self.run.value(tensor) if self.run else eager_value(tensor)
 
     def dense(self, gradient: Tensor | IndexedSlices | None) -> Array | None:
-        if not isinstance(gradient, IndexedSlices):
-            return _array(self.value(gradient))
-        rows, indices, shape = (
-            _array(self.value(x)) for x in (gradient.values, gradient.indices, gradient.dense_shape)
-        )
-        return None if rows is None or indices is None or shape is None else spread(rows, indices, shape.tolist())
+        return dense(gradient, self.run.value if self.run else eager_value)
+
+
+def dense(gradient: Tensor | IndexedSlices | None, value: Callable[[object], object]) -> Array | None:
+    if not isinstance(gradient, IndexedSlices):
+        return _array(value(gradient))
+    rows, indices, shape = (_array(value(x)) for x in (gradient.values, gradient.indices, gradient.dense_shape))
+    return None if rows is None or indices is None or shape is None else spread(rows, indices, shape.tolist())
 
 
 def _array(value: object) -> Array | None:
@@ -122,8 +146,9 @@ def _array(value: object) -> Array | None:
 
 def spread(rows: Array, indices: Array, shape: Sequence[int]) -> Array:
     """A sparse gradient with zeros in the rows that it does not name."""
-    dense = np.zeros(shape, rows.dtype)
-    np.add.at(dense, indices, rows)
+    dense, width = np.zeros(shape, rows.dtype), math.prod(shape[1:])
+    places = indices.astype(np.intp)[..., None] * width + np.arange(width)  # far quicker flat than by rows
+    np.add.at(dense.reshape(-1), places.ravel(), np.broadcast_to(rows, (*indices.shape, *shape[1:])).ravel())
     return dense
 
 
@@ -135,8 +160,10 @@ class Changed:
     cell: Cell
     before: Array
     after: Array
+    inputs: Sequence[Any] = ()  # the op's, with what each variable held before
     gradient: Array | None = None
     gradient_kind: str = ""  # see UpdateDetail
+    gradient_tensor: Tensor | IndexedSlices | None = None  # what `gradient` was read from
 
 
 Noted = Ran | Stretch | Derived | Changed

@@ -33,7 +33,7 @@ def here(start: Spot, frames_up: int) -> Place:
 
 def learner_line() -> SourceLine:
     """The same as the engine's, for a caller who asks at every op: one line is always the same object."""
-    frame = sys._getframe(3)
+    frame = sys._getframe(5)  # the calls before it are always ours, and looking at one is dear
     while _is_ours(filename := frame.f_code.co_filename) and (outer := frame.f_back):
         frame = outer
     return _source_line(filename, frame.f_lineno)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from learnflow.core.executor import Plan
 from learnflow.core.graph import Operation
@@ -12,7 +13,10 @@ from learnflow.core.op import Call
 from learnflow.core.tensor import SymbolicTensor, Tensor
 from learnflow.core.values.composite import Composite
 
-_VARIABLE_NODES = ("VariableV2", "VarHandleOp")
+if TYPE_CHECKING:
+    from learnflow.recording.observing.routines import Routine
+
+VARIABLE_NODES = ("VariableV2", "VarHandleOp")
 
 
 class PlanNotes:
@@ -22,7 +26,7 @@ class PlanNotes:
         self.graph = plan.nodes[0].graph if plan.nodes else None
         self.is_one_step = getattr(self.graph, "stands_for_eager_step", False)  # as Keras's traced step is
         self.positions: dict[Call, int] = {step.node: i for i, step in enumerate(plan.steps) if not step.is_read}
-        self.variable_slots = [step.outputs[0] for step in plan.steps if step.node.type in _VARIABLE_NODES]
+        self.variable_slots = [step.outputs[0] for step in plan.steps if step.node.type in VARIABLE_NODES]
         # Each walk of the chain rule that the plan takes, with how many of its steps have run when the walk is done.
         ends = [(self._end_of(derivation), derivation) for derivation in self._derivations(plan)]
         self.derivations = sorted(ends, key=lambda pair: pair[0])
@@ -30,19 +34,21 @@ class PlanNotes:
         self.reads_own_variable: dict[Call, bool] = {}
         self.gradients: dict[tuple[Call, bool], Tensor | None] = {}  # what applied.py found for each writing node
         self.bytes_a_run: int | None = None
+        self.routine: Routine | None = None
+        self.may_have_routine = True
 
     def _derivations(self, plan: Plan) -> Iterator[Derivation]:
         for derivation in self.graph.derivations if self.graph else ():
-            if any(id(tensor) in plan.slots for tensor in _tensors(derivation.gradients)):
+            if any(id(tensor) in plan.slots for tensor in tensors_in(derivation.gradients)):
                 yield derivation
 
     def _end_of(self, derivation: Derivation) -> int:
-        tensors = _tensors([*derivation.targets, *derivation.gradients])
+        tensors = tensors_in([*derivation.targets, *derivation.gradients])
         return 1 + max((self.positions.get(tensor.op, -1) for tensor in tensors), default=-1)
 
     def _with_losses(self, plan: Plan) -> Plan | None:
         """sess.run(train) never works out the loss itself, only its gradient. Add it, where that changes nothing."""
-        targets = _tensors([target for _, derivation in self.derivations for target in derivation.targets])
+        targets = tensors_in([target for _, derivation in self.derivations for target in derivation.targets])
         extra = needed_nodes([target.op for target in targets if target.graph is self.graph], plan.slots)
         if not extra or not all(map(_is_harmless, extra)):
             return None
@@ -58,11 +64,11 @@ class PlanNotes:
         return plan.states.get(tensor.op, {}).get("cell") if isinstance(tensor, SymbolicTensor) else None
 
 
-def _tensors(values: Sequence[object]) -> list[SymbolicTensor]:
+def tensors_in(values: Sequence[object]) -> list[SymbolicTensor]:
     parts = (part for value in values for part in (value.components if isinstance(value, Composite) else [value]))
     return [part for part in parts if isinstance(part, SymbolicTensor)]
 
 
 def _is_harmless(node: Operation) -> bool:
     is_pure = not (node.definition.stateful or node.type == "Placeholder")
-    return is_pure or node.type in (*_VARIABLE_NODES, "ReadVariableOp")
+    return is_pure or node.type in (*VARIABLE_NODES, "ReadVariableOp")

@@ -10,10 +10,8 @@ import math
 import operator
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from learnflow.core.browser import IN_BROWSER
 from learnflow.core.graph import Graph
@@ -26,11 +24,13 @@ from learnflow.formats.events import FLUSH_SECONDS, after
 from learnflow.recording.diagnosis.doctor import Doctor
 from learnflow.recording.logbook import Logbook
 from learnflow.recording.mistakes import Detector
-from learnflow.recording.observing import places
+from learnflow.recording.observing import places, routines
 from learnflow.recording.observing.applied import Made
 from learnflow.recording.observing.gradients import Gradients, Loss
 from learnflow.recording.observing.happenings import Changed, Derived, Noted, PlanRun, Ran, spelled_out
 from learnflow.recording.observing.places import Place, Spot
+from learnflow.recording.observing.plan_notes import PlanNotes
+from learnflow.recording.observing.routines import Routine
 from learnflow.recording.observing.turns import Turns
 from learnflow.recording.run import GRADIENT_NORM, LOSS, UPDATE_NORM
 from learnflow.recording.values import norm
@@ -69,11 +69,14 @@ class Timeline:
         self._derived_before_turn: set[Cell] = set()  # with a gradient since the last update, but before `_turn_at`
         self._has_new_gradients = False
         self._last_run = 0  # the run of a graph that made the last update
+        self._last_notes: PlanNotes | None = None  # on its plan
+        self._is_one_run = False  # that run has made all of this step's updates, and no others
+        self._is_routine = False  # and it came right after another run of its plan, from the same place
 
         self._changes: dict[Cell, Changed] = {}  # all of this step's changes to a variable, as one
         self._numbers: dict[str, float] = {}  # this step's losses and norms, until they are written
         self._loss_tags: dict[frozenset[str], str] = {}
-        self._losses_noted: set[str] = set()
+        self._losses_noted: dict[str, list[Loss]] = {}
         self._is_suspect = False
 
     def add(self, noted: Noted, ops: int, size: int) -> None:
@@ -92,9 +95,41 @@ class Timeline:
         if self._turns.last_place and not places.is_further_on(self._turns.last_place, place):
             self._turn_at, self.awaits_next_turn = len(self._waiting), False
 
+    def comes_round(self, run: PlanRun) -> bool:
+        """Whether this run is like the one that made the last update, with no gradients taken since."""
+        is_alike = run.notes is self._last_notes and run.place == self._turns.last_place
+        return is_alike and self._turn_at is not None and not self._has_new_gradients
+
+    def may_go_unwatched(self) -> bool:
+        """For a run that comes round: whether it will be the next step, and one that nobody looks at."""
+        return self._is_routine and not (self._logbook.keeps(self._step + 1) or self._doctor.looks_at_next_walk)
+
     def end_run(self, run: PlanRun) -> None:
-        if run.serial == self._last_run:
-            self._settled = len(self._waiting)
+        with self._lock:
+            if run.serial == self._last_run:
+                self._settled = len(self._waiting)
+                losses = [*self._losses_noted.values()]
+                self._is_routine = run.came_round and self._is_one_run and routines.learn(run, losses)
+
+    def repeat(self, run: PlanRun, routine: Routine) -> bool:
+        """Take a run that went by its routine as the next step. False if something has come between."""
+        with self._lock:
+            noted = routine.notes_of(run) if self._is_routine and self.comes_round(run) else None
+            if noted is None:
+                return False
+            self._end_step(self._turn_at or 0)
+            self._turns.repeat()
+            for losses in routine.losses_of(run):
+                self._note_losses(losses)
+            for one in noted:
+                if type(one) is Changed:
+                    self._note_norms(one)
+                elif type(one) is Derived and (latest := self._doctor.latest) and latest.derivation is one.derivation:
+                    self._doctor.latest = one
+            self._waiting += noted[:-1]
+            self._after_update(run, len(self._waiting) + 1)
+            self.add(noted[-1], len(run.plan.steps), run.notes.bytes_a_run or 0)
+            return True
 
     def _maker(self, tensor: Tensor) -> Made | None:
         for ran in self._waiting[-2:-1]:  # most often it is the op just before the update
@@ -132,20 +167,29 @@ class Timeline:
                 return ran.line
         return learner_line()
 
-    def add_change(
-        self, changed: Changed, inputs: Sequence[object], run: PlanRun | None, phase: str, place: Place
-    ) -> None:
+    def add_change(self, changed: Changed, run: PlanRun | None, phase: str, place: Place) -> None:
         with self._lock:
-            losses = self.gradients.explain(changed, inputs, run, phase)
+            losses = self.gradients.explain(changed, run, phase)
+            is_same_run = run is not None and run.serial == self._last_run
             if self._turns.begins_a_step(changed, place, self._has_new_gradients, run):
                 is_plain = self._turn_at is not None and not self._derived_before_turn
                 self._end_step(self._turn_at if is_plain and self._turn_at is not None else self._end_of_update())
-            self._note_losses(losses)
-            self._note_norms(changed, inputs)
+                self._is_one_run = not is_same_run
+            elif not is_same_run:
+                self._is_one_run = False
+            if losses:
+                self._note_losses(losses)
+            self._note_norms(changed)
             self._waiting.append(changed)
-            self._settled, self._turn_at, self.awaits_next_turn = len(self._waiting), None, True
-            self._has_new_gradients, self._last_run = False, run.serial if run else 0
-            self._derived_before_turn.clear()
+            self._after_update(run, len(self._waiting))
+            self._is_routine = False
+            if run and run.came_round:
+                run.changes.append(changed)
+
+    def _after_update(self, run: PlanRun | None, settled: int) -> None:
+        self._settled, self._turn_at, self.awaits_next_turn, self._has_new_gradients = settled, None, True, False
+        self._last_run, self._last_notes = (run.serial, run.notes) if run else (0, None)
+        self._derived_before_turn.clear()
 
     def _end_of_update(self) -> int:
         """An optimizer's counters come after its last variable, and are still part of the step."""
@@ -155,26 +199,24 @@ class Timeline:
         return count
 
     def _note_losses(self, losses: list[Loss]) -> None:
-        if not losses:
-            return
         first, count = losses[0], len(self._loss_tags)
         tag = self._loss_tags.setdefault(first.trains, f"{LOSS}_{count + 1}" if count else LOSS)
         if tag not in self._losses_noted:
-            self._losses_noted.add(tag)
+            self._losses_noted[tag] = losses
             self._numbers[tag] = loss = sum(loss.value for loss in losses) / len(losses)
             self.detector.note_loss(self._step, tag, loss, first.line)
 
-    def _note_norms(self, changed: Changed, inputs: Sequence[object]) -> None:
-        name, kind = self._logbook.names.of_variable(changed.cell), changed.call.type
+    def _note_norms(self, changed: Changed) -> None:
+        name, kind, inputs = self._logbook.names.of_variable(changed.cell), changed.call.definition.type, changed.inputs
         earlier = self._changes.get(changed.cell)
         total = self._changes[changed.cell] = changed if earlier is None else _as_one(earlier, changed)
         if total.gradient is not None and (earlier is None or total.gradient is not earlier.gradient):
             self._numbers[GRADIENT_NORM + name] = norm(total.gradient)
         # Where the op was given its change, that saves a subtraction.
         if earlier is None and kind.startswith(("AssignAdd", "AssignSub")):
-            size = norm(np.asarray(inputs[1]))
+            size = norm(inputs[1])
         elif earlier is None and kind.endswith("ApplyGradientDescent") and inputs[2] is total.gradient:
-            size = abs(np.asarray(inputs[1]).item()) * self._numbers[GRADIENT_NORM + name]
+            size = abs(inputs[1].item()) * self._numbers[GRADIENT_NORM + name]
         else:
             size = norm(QUIET.copy().run(operator.sub, total.after, total.before))
         self._numbers[UPDATE_NORM + name] = size
@@ -207,7 +249,7 @@ class Timeline:
         self._logbook.end_step(self._step, is_last=False)
         self._step += 1
         self.may_be_kept = self._logbook.keeps(self._step) or self._logbook.keeps(self._step + 1)
-        self._changes, self._losses_noted, self._is_suspect = {}, set(), False
+        self._changes, self._losses_noted, self._is_suspect = {}, {}, False
 
     def write_out(self) -> None:
         """Write what waits, though it is not yet certain where this step ends."""
@@ -280,7 +322,8 @@ class Timeline:
                     self._logbook.end_step(step, is_last=True)
                 self._logbook.write_graph()
             finally:
-                self._waiting, self._makers, self._changes = [], {}, {}
+                self._waiting, self._makers, self._changes, self._losses_noted = [], {}, {}, {}
+                self._last_notes = None
                 self.gradients.clear()
                 self._logbook.close()
         self._announce()
@@ -291,6 +334,6 @@ def _as_one(first: Changed, second: Changed) -> Changed:
     applied = [one.gradient for one in (first, second) if one.gradient_kind != "presumed" and one.gradient is not None]
     if applied:
         gradient = applied[0] if len(applied) == 1 else QUIET.copy().run(operator.add, applied[0], applied[1])
-        return Changed(second.call, first.cell, first.before, second.after, gradient, "adjusted")
+        return Changed(second.call, first.cell, first.before, second.after, (), gradient, "adjusted")
     presumed = first.gradient if second.gradient is None else second.gradient
-    return Changed(second.call, first.cell, first.before, second.after, presumed, "presumed")
+    return Changed(second.call, first.cell, first.before, second.after, (), presumed, "presumed")

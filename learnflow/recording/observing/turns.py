@@ -50,6 +50,10 @@ class Turns:
         self.last_place, self._last_site = place, site
         return begins
 
+    def repeat(self) -> None:
+        """A step has gone just as the one before, and its changes were not told."""
+        self._sites_before = set(self._sites)
+
     def _moved_on(self, site: Hashable, place: Place, cell: Cell, after_new_gradients: bool, is_again: bool) -> bool:
         """The less plain cases. `is_again` says that this step has changed the variable in this manner already."""
         if self.last_place is None or not (after_new_gradients or is_again):

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from learnflow.core.graph import Operation
 from learnflow.core.graphs.schedule import needed_nodes
 from learnflow.core.observer import Derivation, Observer
 from learnflow.core.op import Call
+from learnflow.core.tensor import Array
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
 from learnflow.recording.observing import places
@@ -81,11 +82,14 @@ class Watcher(Observer):
         cell = inputs[0] if definition.writes and inputs and type(inputs[0]) is Cell else None
         if here.open_ops and (here.open_ops.get(len(runs)) is call or not runs):
             here.open_ops.pop(len(runs), None)
+        if cell and runs and here.before[0] is not None:
+            self._note_held(inputs)
         if type(call) is Operation:
             if runs:  # or the recording began inside this run
                 runs[-1].timings[call] = seconds, time.time()
                 if cell:
-                    self._after_write(call, cell, inputs, runs[-1], call.phase, call.line)
+                    runs[-1].written[call] = here.before, cell.value
+                    self._after_write(call, cell, here.before, cell.value, runs[-1], call.phase, call.line)
             return
 
         if runs:  # Python that a graph calls
@@ -111,38 +115,41 @@ class Watcher(Observer):
         )  # fmt: skip
         timeline.add(ran, 1, first.nbytes if type(first) is np.ndarray else 0)
         if cell:
-            self._after_write(call, cell, inputs, None, phase, line)
+            self._after_write(call, cell, here.before, cell.value, None, phase, line)
+
+    def _note_held(self, inputs: Sequence[object]) -> None:
+        """Each run that is under way found these variables as they were before this write."""
+        here = self._here.state
+        for run in here.runs:
+            for given, held in zip(inputs, here.before, strict=True) if run.notes.variable_slots else ():
+                if type(given) is Cell:
+                    run.held.setdefault(given, held)
 
     def _after_write(
-        self, call: Call, cell: Cell, inputs: Sequence[object], run: PlanRun | None, phase: str, line: SourceLine
-    ) -> None:
-        here, timeline = self._here.state, self._timeline
-        before, after = here.before[0], cell.value
-        if run:
-            run.written[call] = here.before, after
+        self, call: Call, cell: Cell, inputs: Sequence[Any], after: Array | None, run: PlanRun | None, phase: str,
+        line: SourceLine,
+    ) -> None:  # fmt: skip
+        """In `inputs`, each variable is what it held before."""
+        here, timeline, before, kind = self._here.state, self._timeline, inputs[0], call.definition.type
         if not isinstance(before, np.ndarray) or after is None:
             return
-        for open_run in here.runs:
-            for given, held in zip(inputs, here.before, strict=True) if open_run.notes.variable_slots else ():
-                if isinstance(given, Cell):
-                    open_run.held.setdefault(given, held)
         timeline.detector.note_written(cell)
         # Initializing, restoring, counting and an optimizer's own book-keeping are not training.
         if before.dtype.kind not in "fc" or before.shape != after.shape:
             return
-        if not cell.trainable and "Apply" not in call.type:
-            if call.type.startswith("AssignAdd") and phase != "update":
+        if not cell.trainable and "Apply" not in kind:
+            if kind.startswith("AssignAdd") and phase != "update":
                 if run and run.derivations_noted < len(run.notes.derivations):
                     self._note_steps(run, run.notes.positions[call])
                 timeline.gradients.note_sum(call, cell, run)
             return
-        if call.type not in _PLAIN_ASSIGNMENTS or self._is_made_from_itself(call, cell, run):
+        if kind not in _PLAIN_ASSIGNMENTS or self._is_made_from_itself(call, cell, run):
             if run:
                 self._note_steps(run, run.notes.positions[call] + 1)
             if run or not here.line_of_update:
-                here.place = run.place if run else places.here(timeline.start, 3)
+                here.place = run.place if run else places.here(timeline.start, 5)
             here.line_of_update = None if run or phase == "update" else line
-            timeline.add_change(Changed(call, cell, before, after), inputs, run, phase, here.place)
+            timeline.add_change(Changed(call, cell, before, after, inputs), run, phase, here.place)
 
     def _is_made_from_itself(self, call: Call, cell: Cell, run: PlanRun | None) -> bool:
         """`w.assign(w - rate * grad)` is training, also by way of NumPy, and `w.assign(saved)` is not."""
@@ -169,7 +176,7 @@ class Watcher(Observer):
     def extended(self, plan: Plan) -> Plan:
         return (self._here.state.is_watched and self._notes_on(plan).extended) or plan
 
-    def before_plan(self, plan: Plan, values: Sequence[object]) -> None:
+    def before_plan(self, plan: Plan, values: list[object]) -> None:
         here, timeline = self._here.state, self._timeline
         if not here.is_watched:
             return
@@ -187,7 +194,18 @@ class Watcher(Observer):
         elif notes.graph is not None:
             scope = ""
             timeline.add_graph(notes.graph)
-        runs.append(PlanRun(plan, notes, values, scope, len(runs), place))
+        runs.append(run := PlanRun(plan, notes, values, scope, len(runs), place))
+        run.came_round = not run.depth and timeline.comes_round(run)
+
+    def run_alone(self, plan: Plan) -> Sequence[Array] | None:
+        runs = self._here.state.runs
+        if not (runs and (run := runs[-1]).plan is plan and run.came_round):
+            return None
+        routine = run.notes.routine
+        if not (routine and self._timeline.may_go_unwatched() and routine.fits(run)):
+            return None
+        run.routine = routine
+        return routine.execute(run)
 
     def after_plan(self, plan: Plan) -> None:
         runs = self._here.state.runs
@@ -196,6 +214,13 @@ class Watcher(Observer):
         self._here.state.open_ops.pop(len(runs), None)  # one that failed
         run = runs.pop()
         notes, values = run.notes, run.values
+        if run.routine:
+            if self._timeline.repeat(run, run.routine):
+                return
+            run.restore()  # it failed, or went another way: tell it op by op after all
+            for call, (inputs, after) in run.written.items():
+                cell = values[plan.steps[notes.positions[call]].inputs[0]]
+                self._after_write(call, cell, inputs, after, run, call.phase, call.line)
         for slot in notes.variable_slots:
             if isinstance(cell := values[slot], Cell):
                 run.held.setdefault(cell, cell.value)
