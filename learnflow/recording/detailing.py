@@ -72,6 +72,7 @@ class Detailer:
                 self._add_links(happening)
             else:
                 self._add_fold(happening)
+        part.values.measure()
         self._room -= part.values.size
         del self._part  # it holds the step's arrays
         return part
@@ -107,9 +108,9 @@ class Detailer:
         if call.definition.forwards and not ran.before:
             held = [ran.outputs[0] if type(x) is Cell else x for x in held]
         input_values = [*map(table.position, held, input_dtypes)]
-        if call.definition.type in _REARRANGING:  # the same elements have the same statistics
-            table.position(ran.outputs[0], input_dtypes[0], table.rows[input_values[0]].get("statistics"))
         values = [*map(table.position, ran.outputs, fields["dtypes"] or [""])]
+        if call.definition.type in _REARRANGING:
+            table.note_rearranged(values[0], input_values[0])
 
         origins = []
         for position, tensor in enumerate(call.inputs):

@@ -6,7 +6,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
@@ -115,14 +115,17 @@ class Logbook:
     def write_layers(self, states: Sequence[LayerState]) -> None:
         self._write(states[0].step, summary=log_format.entry(log_format.LAYERS, [state[1:] for state in states]))
 
-    def take(self, step: int, noted: Sequence[Noted], load: float) -> None:
-        """Some of a step. A `load` of 1 is as much as should be held in memory."""
+    def take(self, step: int, noted: Sequence[Noted], load: float) -> Set[int]:
+        """Some of a step. A `load` of 1 is as much as should be held in memory.
+
+        The result has the ids of the arrays that were found to be finite on the way.
+        """
         if self.keeps(step):
             self._write_held(step)
-            self._write_detail(step, noted)
+            finite = self._write_detail(step, noted)
             if self._graph_written is None and any(isinstance(one, Changed) for one in noted):
                 self.write_graph()
-            return
+            return finite
         held = self._held.setdefault(step, _Held())
         if held.load < 1:
             held.noted += noted
@@ -130,6 +133,7 @@ class Logbook:
             held.noted += [one for one in noted if isinstance(one, Changed)]
             held.has_gap = True
         held.load += load
+        return set()
 
     def end_step(self, step: int, is_last: bool) -> None:
         """By default the last step is kept too, as it shows how training ended."""
@@ -149,7 +153,7 @@ class Logbook:
                 words = f"Step {step} was too large to hold, so some of its ops were not kept. {_KEEP_ALL}"
                 self._note(step, f"gap in {step}", words)
 
-    def _write_detail(self, step: int, noted: Sequence[Noted], has_gap: bool = False) -> None:
+    def _write_detail(self, step: int, noted: Sequence[Noted], has_gap: bool = False) -> Set[int]:
         if step not in self._detailers:
             room = min(_STEP_SHARE * self._budget, self._budget - self._spent)
             self._detailers[step] = Detailer(step, self.names, math.inf if self._every else MOST_OPS_IN_A_STEP, room)
@@ -157,7 +161,7 @@ class Logbook:
                 self._first_nodes = self._detailers[0].nodes
         detailer, changes = self._detailers[step], [one for one in noted if isinstance(one, Changed)]
         if detailer.is_cut_short and not changes:
-            return
+            return set()
         happenings = spelled_out(changes if detailer.is_cut_short else noted)
         detail = detailer.part(happenings if self._every else repeats.folded(happenings, self._culprit))
         detail.is_whole = not (has_gap or detailer.is_cut_short)
@@ -185,6 +189,7 @@ class Logbook:
                 even_histogram(VARIABLE + name, abs(x) if x.dtype.kind == "c" else x) for name, x in values.items()
             ]
             self._write(step, summary=Summary(value=histograms))
+        return detail.values.finite
 
     def write_graph(self) -> None:
         """TensorBoard shows one graph: the session's, written again if it grows, or else the first step's."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import weakref
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -55,13 +55,16 @@ class Detector:
         self.mistakes.append(mistake)
         self._report(mistake, culprit)
 
-    def look_for_not_finite(self, step: int, happenings: Sequence[Happening]) -> None:
-        """Find the first op that made a nan or an infinity. An infinity that the program wrote itself is meant."""
+    def look_for_not_finite(self, step: int, happenings: Sequence[Happening], finite: Set[int]) -> None:
+        """Find the first op that made a nan or an infinity. An infinity that the program wrote itself is meant.
+
+        `finite` has the ids of arrays that need no look.
+        """
         for ran in () if self.has_found_not_finite else happenings:
-            if not isinstance(ran, Ran) or not ran.call.inputs or not (made := _not_finite(ran.outputs)):
+            if not isinstance(ran, Ran) or not ran.call.inputs or not (made := _not_finite(ran.outputs, finite)):
                 continue
             inputs = ran.before or [ran.outputs[0] if type(x) is Cell else x for x in ran.inputs]
-            given = _not_finite(inputs)
+            given = _not_finite(inputs, finite)
             if given and made != "nan":
                 continue
             shown = "; ".join(
@@ -171,9 +174,12 @@ class Detector:
                 self._found("growing graph", step, line, message)
 
 
-def _not_finite(values: Sequence[object]) -> str:
-    arrays = [x for x in values if isinstance(x, np.ndarray) and x.dtype.kind in "fc" and not is_finite(x)]
-    return "" if not arrays else "nan" if any(np.isnan(x).any() for x in arrays) else "infinity"
+def _not_finite(values: Sequence[object], finite: Set[int]) -> str:
+    found = ""
+    for x in values:
+        if isinstance(x, np.ndarray) and x.dtype.kind in "fc" and id(x) not in finite and not is_finite(x):
+            found = "nan" if np.isnan(x).any() else found or "infinity"
+    return found
 
 
 def _brief(value: object) -> str:

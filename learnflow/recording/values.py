@@ -11,8 +11,8 @@ from learnflow.core.tensor import Array
 from learnflow.formats.summaries import extremes
 from learnflow.recording.model import Sketch
 
-_SKETCH_SIDE = 32
-_ROW = 2048
+SKETCH_SIDE = 32
+_ROW, _LONG_ROW = 2048, 128
 _ONES = np.ones(_ROW, np.float32)
 
 
@@ -71,13 +71,14 @@ def sketch_of(array: Array) -> Sketch | None:
 
 def _fewer_rows(pick: np.ufunc, table: Array) -> Array:
     """One row for each band of rows. This is many times quicker than `pick.reduceat`."""
-    band = -(-len(table) // _SKETCH_SIDE)
+    band = -(-len(table) // SKETCH_SIDE)
     whole = len(table) // band * band
     bands = np.ascontiguousarray(table[:whole]).reshape(-1, band, table.shape[1])
-    while band > 1:  # one half against the other, as NumPy is quick along long runs
+    while band > 1 and table.shape[1] < _LONG_ROW:  # one half against the other, as NumPy is quick along long runs
         band = (band + 1) // 2
         bands = pick(bands[:, :band], bands[:, -band:])
-    return bands[:, 0] if whole == len(table) else np.vstack([bands[:, 0], pick.reduce(table[whole:])])
+    rows = bands[:, 0] if band == 1 else pick.reduce(bands, 1)
+    return rows if whole == len(table) else np.concatenate([rows, pick.reduce(table[whole:], keepdims=True)])
 
 
 def is_finite(array: Array) -> bool:

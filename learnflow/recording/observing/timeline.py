@@ -30,6 +30,7 @@ from learnflow.recording.observing.gradients import Gradients, Loss
 from learnflow.recording.observing.happenings import Changed, Derived, Noted, PlanRun, Ran, spelled_out
 from learnflow.recording.observing.places import Place, Spot
 from learnflow.recording.observing.plan_notes import PlanNotes
+from learnflow.recording.observing.repeats import FEW_OPS
 from learnflow.recording.observing.routines import Routine
 from learnflow.recording.observing.turns import Turns
 from learnflow.recording.run import GRADIENT_NORM, LOSS, UPDATE_NORM
@@ -234,11 +235,16 @@ class Timeline:
         self._settled = self._indexed = 0
         self._makers.clear()
         self._doctor.take(step, noted)
-        if noted and (self._logbook.keeps(step) or (look_closely and not self.detector.has_found_not_finite)):
+        is_kept, looks_for_nan = self._logbook.keeps(step), not self.detector.has_found_not_finite
+        if noted and (is_kept or (look_closely and looks_for_nan)):
             happenings = spelled_out(noted)
-            self.detector.look_for_not_finite(step, happenings)
+            # A mistake decides what is kept and folded, so it is looked for first, unless all is kept anyway.
+            is_all_kept = is_kept and len(happenings) <= FEW_OPS
+            finite = self._logbook.take(step, happenings, load) if is_all_kept else set()
+            self.detector.look_for_not_finite(step, happenings, finite)
             self.detector.look_at_ops(step, happenings)
-            self._logbook.take(step, happenings, load)
+            if not is_all_kept:
+                self._logbook.take(step, happenings, load)
         elif noted:
             self._logbook.take(step, noted, load)
 
