@@ -66,7 +66,57 @@ def _part(node: Operation, *bounds: Array) -> Kernel | None:
     return itemgetter(node.definition.kernel(Asked(), *bounds, **node.attrs))
 
 
-# For each op type: how many of its inputs, from the first, may change from run to run, and its binder.
+def _squashing(node: Operation) -> Kernel:
+    """The plain kernels' arithmetic, in the same order, but in place and with a 1 that need not be converted."""
+    one = np.ones((), node.outputs[0].dtype.numpy_dtype)
+
+    def sigmoid(x: Array) -> Array:
+        y = np.negative(x)
+        return np.divide(one, np.add(np.exp(y, y), one, y), y)
+
+    def through_sigmoid(y: Array, dy: Array) -> Array:
+        result = dy * y
+        return np.multiply(result, np.subtract(one, y), result)
+
+    def through_tanh(y: Array, dy: Array) -> Array:
+        slope = y * y
+        return dy * np.subtract(one, slope, slope)
+
+    return {"Sigmoid": sigmoid, "SigmoidGrad": through_sigmoid, "TanhGrad": through_tanh}[node.type]
+
+
+def _repeated_bias(node: Operation) -> Kernel:
+    """In a loop the same bias comes at every turn. NumPy adds it three times as quickly once it has the full shape."""
+    plain = partial(node.definition.kernel, **node.attrs)
+    last: tuple[Array | None, Array | None] = None, None
+
+    def add(value: Array, bias: Array) -> Array:
+        nonlocal last
+        seen, spread = last
+        if bias is not seen or value.size >= LARGE:
+            last = bias, None
+            return plain(value, bias)
+        if spread is None or spread.shape != value.shape:
+            last = bias, (spread := plain(np.full(value.shape, -0.0, value.dtype), bias))  # -0.0 + x is x to the bit
+        return value + spread
+
+    return add
+
+
+def _sum_of_two(node: Operation) -> Kernel | None:
+    plain = node.definition.kernel
+    return (lambda x, y: x + y if x.shape == y.shape else plain([x, y])) if len(node.inputs) == 2 else None
+
+
+# These serve floats of any size, as where the batch size is None. All their inputs may change.
+_BINDERS_FOR_ANY_SIZE: dict[str, Callable[[Operation], Kernel | None]] = {
+    "Sigmoid": _squashing,
+    "SigmoidGrad": _squashing,
+    "TanhGrad": _squashing,
+    "BiasAdd": _repeated_bias,
+    "AddN": _sum_of_two,
+}
+# These serve small floats. For each op type: how many of its inputs, from the first, may change from run to run, and its binder.
 _BINDERS: dict[str, tuple[int, Callable[..., Kernel | None]]] = {
     "MatMul": (2, _product),
     "Sum": (1, _total),
@@ -82,13 +132,15 @@ _BINDERS: dict[str, tuple[int, Callable[..., Kernel | None]]] = {
 def bound_kernel(step: Step, constants: Sequence[Array | None]) -> tuple[Kernel, int] | None:
     """A quicker kernel for this step, with how many of the step's inputs it takes. `constants` has a value a slot."""
     node = step.node
-    if step.is_read or step.numpy_dtype is None or node.type not in _BINDERS:
+    if step.is_read or step.numpy_dtype is None or step.numpy_dtype.char not in "fd":
         return None
-    changing, binder = _BINDERS[node.type]
-    settings = [constants[slot] for slot in step.inputs[changing:]]
-    are_small_floats = all(
-        x.dtype.base_dtype.name in ("float32", "float64") and 0 < (element_count(x.dims) or 0) < LARGE
-        for x in (*node.inputs[:changing], *node.outputs)
-    )
-    kernel = binder(node, *settings) if are_small_floats and all(x is not None for x in settings) else None
-    return (kernel, changing) if kernel else None
+    if node.type in _BINDERS:
+        changing, binder = _BINDERS[node.type]
+        settings = [constants[slot] for slot in step.inputs[changing:]]
+        are_small = all(0 < (element_count(x.dims) or 0) < LARGE for x in (*node.inputs[:changing], *node.outputs))
+        if are_small and all(x is not None for x in settings) and (kernel := binder(node, *settings)):
+            return kernel, changing
+    if node.type in _BINDERS_FOR_ANY_SIZE and all(x.dims for x in node.inputs):  # NumPy cannot write into a scalar
+        kernel = _BINDERS_FOR_ANY_SIZE[node.type](node)
+        return (kernel, len(step.inputs)) if kernel else None
+    return None

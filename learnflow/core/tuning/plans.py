@@ -46,6 +46,8 @@ def quick_steps(plan: Plan) -> list[Step]:
             if node.type == "ReadVariableOp":
                 step.kernel, step.numpy_dtype = Cell.read, None
             is_measuring = node.type in _MEASURING_OPS
+            if node.type == "ZerosLike" and step.numpy_dtype is not None:
+                step.kernel, step.numpy_dtype = _once_for_each_shape(step.kernel, step.numpy_dtype), None
             is_steady = step.inputs and steady.issuperset(step.inputs) and not gives_cell and _can_remember(node)
             if is_measuring or is_steady:
                 once = _once_for_each_shape if is_measuring else _once_for_same_inputs
@@ -100,7 +102,7 @@ def _can_remember(node: Operation) -> bool:
 
 
 def _once_for_each_shape(kernel: Callable[..., Any], numpy_dtype: Any) -> Callable[..., Any]:
-    """For a measuring op: the very same array comes back for as long as the shape stays."""
+    """For an op that looks only at a shape: the very same array comes back for as long as that stays."""
     last: Any = None, None
 
     def measure(value: Any) -> Any:
@@ -108,7 +110,8 @@ def _once_for_each_shape(kernel: Callable[..., Any], numpy_dtype: Any) -> Callab
         shape, result = last
         if value.shape != shape:
             result = np.asarray(kernel(value), numpy_dtype)
-            last = value.shape, result
+            if result.size <= _MOST_ELEMENTS_KEPT:
+                last = value.shape, result
         return result
 
     return measure

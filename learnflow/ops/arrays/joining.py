@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from numbers import Integral
 from typing import Any
@@ -186,9 +187,12 @@ def concat(values: TensorList | TensorLike, axis: Axis, name: str | None = "conc
     return basic.identity(values[0], name)
 
 
-def _cut(value: Array, sizes: Sequence[Any], axis: int) -> list[Array]:
-    before = (slice(None),) * axis
-    return [value[(*before, slice(start, stop))] for start, stop in pairwise(accumulate(sizes, initial=0))]
+@lru_cache(maxsize=256)
+def _places_of_parts(dims: tuple[int, ...], axis: int, sizes: int | tuple[int, ...]) -> list[tuple[slice, ...]]:
+    """`sizes` may be a number of equal parts. It is remembered, as a recurrent cell cuts alike at every time step."""
+    axis = checked_axis(axis, len(dims), dims)
+    known: list[Any] = _equal_sizes(dims, axis, sizes) if isinstance(sizes, int) else _listed_sizes(dims, axis, sizes)
+    return [(*[slice(None)] * axis, slice(*ends)) for ends in pairwise(accumulate(known, initial=0))]
 
 
 def _equal_sizes(dims: tuple[int | None, ...], axis: int, count: int) -> list[int | None]:
@@ -216,17 +220,15 @@ def _listed_sizes(dims: tuple[int | None, ...], axis: int, sizes: Sequence[int |
 @op("Split", "split_dim: int32, value: T -> output: num_split*T", moves="value")
 def Split(split_dim: Array, value: Array, *, num_split: int) -> list[Array]:
     """Cut a tensor into equal parts along one axis, which stays."""
-    axis = checked_axis(split_dim.item(), value.ndim, value.shape)
-    return _cut(value, _equal_sizes(value.shape, axis, num_split), axis)
+    return [value[place] for place in _places_of_parts(value.shape, split_dim.item(), int(num_split))]
 
 
 @op("SplitV", "value: T, size_splits: Tlen, split_dim: int32 -> output: num_split*T", moves="value", Tlen=INDEX)
 def SplitV(value: Array, size_splits: Array, split_dim: Array, *, num_split: int) -> list[Array]:
     """Cut a tensor into parts of the given sizes along one axis, which stays."""
-    axis = checked_axis(split_dim.item(), value.ndim, value.shape)
     if size_splits.shape != (num_split,):
         raise ValueError(f"{num_split} sizes are needed, one for each part.")
-    return _cut(value, _listed_sizes(value.shape, axis, size_splits.tolist()), axis)
+    return [value[place] for place in _places_of_parts(value.shape, split_dim.item(), tuple(size_splits.tolist()))]
 
 
 def _part_shapes(
