@@ -64,6 +64,13 @@ def _home_of(targets: Sequence[Tensor]) -> Graph | None:
     return homes.pop() if len(homes) == 1 and is_open(targets[0], here) else here
 
 
+def _source_tensors(sources: Sequence[Operand], targets: Sequence[Tensor]) -> list[Tensor]:
+    if context.graph is None:
+        return [*map(source_tensor, sources)]
+    with using(context, graph=_home_of(targets)):
+        return [*map(source_tensor, sources)]
+
+
 def derive(
     calls: Sequence[Call], targets: Sequence[Tensor], weights: Sequence[TensorLike | None] | None,
     sources: Sequence[Operand], unconnected: Unconnected, stops: Sequence[Operand] = (),
@@ -75,8 +82,7 @@ def derive(
         raise ValueError(f"Give one starting gradient for each of the {len(targets)} targets, not {len(weights)}.")
     with using(context, phase="gradient"):
         seeds = [*map(_seed, targets, weights)]
-    with using(context, graph=_home_of(targets)):
-        tensors, wants_zeros = [*map(source_tensor, sources)], _wants_zeros(unconnected)
+    tensors, wants_zeros = _source_tensors(sources, targets), _wants_zeros(unconnected)
     results = backward(calls, targets, seeds, tensors, map(source_tensor, stops))
     for position, result in enumerate(results):
         if result is None or (only is not None and id(tensors[position]) not in only):

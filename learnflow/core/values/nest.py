@@ -40,6 +40,8 @@ def rebuild(structure: Structure, leaves: Iterator[Any]) -> Structure:
     """Like `pack_sequence_as`, taking as many leaves from an iterator as it needs."""
     if isinstance(structure, (list, tuple)):
         parts = [*map(rebuild, structure, repeat(leaves))]
+        if type(structure) is list:
+            return parts
         return type(structure)(*parts) if hasattr(structure, "_fields") else type(structure)(parts)
     if isinstance(structure, dict):
         rebuilt = structure.copy()

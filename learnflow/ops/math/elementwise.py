@@ -11,7 +11,7 @@ from learnflow.core.dispatch import Op
 from learnflow.core.dtypes import DType
 from learnflow.core.kinds import TensorLike
 from learnflow.core.op import OPS, Call
-from learnflow.core.tensor import Tensor
+from learnflow.core.tensor import EagerTensor, Tensor
 from learnflow.core.values.shapes import Dims
 from learnflow.ops.rules import broadcast_inputs
 
@@ -32,9 +32,17 @@ class ElementwiseOp(Op):
             results = super().input_gradients(call, [OPS["Conj"](grads[0])], wanted)
             results = [None if result is None else OPS["Conj"](result) for result in results]
         else:
-            results = super().input_gradients(call, grads, wanted)
+            results = Op.input_gradients(self, call, grads, wanted)  # quicker than by super()
         if len(results) == 1:
             return results
+        x, y = call.inputs[0], call.inputs[-1]
+        if len(results) == 2 and type(x) is type(y) is EagerTensor:  # the usual case, in which a small op's time counts
+            first, second = x.array.shape, y.array.shape
+            of_x, of_y = results
+            return results if first == second else [
+                None if of_x is None else unbroadcast(of_x, x, [second]),
+                None if of_y is None else unbroadcast(of_y, y, [first]),
+            ]  # fmt: skip
         shapes, summed = [x.dims for x in call.inputs], list(results)
         if shapes.count(shapes[0]) == len(shapes) and shapes[0] is not None and None not in shapes[0]:
             return results
