@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from learnflow.core.graph import Graph, get_default_graph
@@ -42,12 +42,12 @@ def _graph_of(rows: Mapping[str, Row]) -> RecordedGraph:
     return RecordedGraph({name: Node(**{key: row[key] for key in kept & row.keys()}) for name, row in rows.items()})
 
 
-@dataclass
+@dataclass(slots=True)
 class _Held:
     """A step that is not kept, in case it turns out to be the last, or to have a mistake."""
 
-    noted: list[Noted] = field(default_factory=list)
-    load: float = 0
+    noted: list[Noted]
+    load: float
     has_gap: bool = False
 
 
@@ -126,7 +126,9 @@ class Logbook:
             if self._graph_written is None and any(isinstance(one, Changed) for one in noted):
                 self.write_graph()
             return finite
-        held = self._held.setdefault(step, _Held())
+        if (held := self._held.get(step)) is None:
+            self._held[step] = _Held([*noted], load)
+            return set()
         if held.load < 1:
             held.noted += noted
         else:

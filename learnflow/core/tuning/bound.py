@@ -82,7 +82,7 @@ def _squashing(node: Operation) -> Kernel:
         slope = y * y
         return dy * np.subtract(one, slope, slope)
 
-    return {"Sigmoid": sigmoid, "SigmoidGrad": through_sigmoid, "TanhGrad": through_tanh}[node.type]
+    return sigmoid if node.type == "Sigmoid" else through_sigmoid if node.type == "SigmoidGrad" else through_tanh
 
 
 def _repeated_bias(node: Operation) -> Kernel:
@@ -116,7 +116,7 @@ _BINDERS_FOR_ANY_SIZE: dict[str, Callable[[Operation], Kernel | None]] = {
     "BiasAdd": _repeated_bias,
     "AddN": _sum_of_two,
 }
-# These serve small floats. For each op type: how many of its inputs, from the first, may change from run to run, and its binder.
+# These serve small floats. Beside each is how many of the inputs, from the first, may change from run to run.
 _BINDERS: dict[str, tuple[int, Callable[..., Kernel | None]]] = {
     "MatMul": (2, _product),
     "Sum": (1, _total),

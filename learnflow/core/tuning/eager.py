@@ -34,7 +34,7 @@ QUIET.run(np.seterr, all="ignore")
 
 _checked: dict[tuple[Hashable, ...], Types] = {}  # by an op and the dtypes that it was given
 _ONLY_INT, _ONLY_EAGER, _TWO = {int}, {EagerTensor}, range(2)
-_numbers: dict[tuple[Hashable, ...], Tensor] = {}  # plain numbers as tensors, by where they were given
+_numbers: dict[tuple[object, ...], Tensor] = {}  # plain numbers as tensors, by where they were given
 _MOST_NUMBERS = 512
 _new = object.__new__
 _array_of, _dtype_of = attrgetter("array"), attrgetter("dtype")
@@ -85,7 +85,7 @@ def quick_dispatch(op: OpDef, inputs: Sequence[Any], attrs: Attrs, name: str | N
             arguments = map(arrays.__getitem__, layout) if signature.takes_lists else arrays
             result = (QUIET.copy().run if op.is_plain else _run_in_this_context)(op.kernel, *arguments, **attrs)
         elif count == 2:  # a call with * costs as much as a small kernel
-            result = QUIET.copy().run(op.kernel, arrays[0], arrays[1])
+            result = QUIET.copy().run(op.kernel, arrays[0], arrays[-1])
         else:
             result = QUIET.copy().run(op.kernel, arrays[0])
     except KERNEL_FAILURES as error:
@@ -133,6 +133,7 @@ def remembered_types(call: Call) -> Types:
 def _beside(op: OpDef, value: Any, other: object, position: int) -> Tensor:
     """One of two inputs as a tensor. What `convert_input` makes of a few plain numbers is remembered."""
     kind = type(value)
+    key: tuple[object, ...]
     if kind is Variable and not op.signature.inputs[position].is_ref:
         return value.__tf_tensor__()
     if type(other) is not EagerTensor:

@@ -223,7 +223,7 @@ def evaluations_in(noted: Sequence[Noted]) -> tuple[list[Derived], list[Ran], li
     walks, means, runs = [], [], []
     for one in noted:
         if type(one) is Ran:
-            if one.phase == "forward" and one.call.type == "Mean":
+            if one.phase == "forward" and one.call.definition.type == "Mean":
                 means.append(one)
         elif type(one) is Derived:
             walks.append(one)

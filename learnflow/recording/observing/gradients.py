@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -28,16 +29,17 @@ class Loss(NamedTuple):
     targets: Sequence[Tensor]
 
 
-@dataclass
+_Held = tuple[weakref.ref[Array], Loss | None]
+
+
+@dataclass(slots=True)
 class _Taken:
     """The gradients of one variable since it was last changed."""
 
-    arrays: list[tuple[weakref.ref[Array], Loss | None]] = field(default_factory=list)
+    arrays: list[_Held] = field(default_factory=list)
     newest: tuple[Derived, Tensor | IndexedSlices] | None = None
     is_used: bool = False
-    earlier: list[tuple[weakref.ref[Array], Loss | None]] = field(
-        default_factory=list
-    )  # hand-written momentum has them
+    earlier: deque[_Held] = field(default_factory=lambda: deque(maxlen=_MOST_EARLIER))  # hand-written momentum has them
 
 
 class Gradients:
@@ -51,21 +53,26 @@ class Gradients:
     def take(self, derived: Derived, line: SourceLine) -> list[tuple[Cell, bool]]:
         """Note a walk of the chain rule. The result has each variable that was asked for, and whether it got one."""
         derivation = derived.derivation
-        cells = zip(map(derived.value, derivation.sources), derivation.gradients, strict=True)
-        asked = [(cell, gradient) for cell, gradient in cells if isinstance(cell, Cell)]
-        found = [(cell, gradient) for cell, gradient in asked if gradient is not None]
-        loss = self._loss(derived, line, frozenset([cell.name for cell, _ in found])) if found else None
+        value_of = derived.run.value if derived.run else eager_value
+        asked, found, names = [], [], []
+        for source, gradient in zip(derivation.sources, derivation.gradients, strict=True):
+            if isinstance(cell := value_of(source), Cell):
+                asked.append((cell, gradient is not None))
+                if gradient is not None:
+                    found.append((cell, gradient))
+                    names.append(cell.name)
+        loss = self._loss(derived, line, frozenset(names)) if found else None
         for cell, gradient in found:
-            array = derived.value(gradient.values if isinstance(gradient, IndexedSlices) else gradient)
+            array = value_of(gradient.values if isinstance(gradient, IndexedSlices) else gradient)
             if isinstance(array, np.ndarray):
-                taken = self._taken.get(cell)
-                if taken is None or taken.is_used:
-                    earlier = (taken.earlier + taken.arrays)[-_MOST_EARLIER:] if taken else []
-                    taken = self._taken[cell] = _Taken(earlier=earlier)
+                taken = self._taken.get(cell) or self._taken.setdefault(cell, _Taken())
+                if taken.is_used:
+                    taken.earlier += taken.arrays
+                    taken.arrays, taken.is_used = [], False
                 self._is_accumulating |= bool(taken.arrays)
                 taken.arrays.append((weakref.ref(array), loss))
                 taken.newest = derived, gradient
-        return [(cell, gradient is not None) for cell, gradient in asked]
+        return asked
 
     def _loss(self, derived: Derived, line: SourceLine, trains: frozenset[str]) -> Loss | None:
         targets = derived.derivation.targets
@@ -98,8 +105,11 @@ class Gradients:
     def explain(self, changed: Changed, run: PlanRun | None, phase: str) -> list[Loss]:
         """Fill in the gradient of a change, and give the losses behind it."""
         taken = self._taken.get(changed.cell) or _Taken()
-        alive = {id(array): loss for held, loss in taken.arrays if (array := held()) is not None}
-        losses = [loss for _, loss in taken.arrays]
+        alive, losses = {}, []
+        for held, loss in taken.arrays:
+            losses.append(loss)
+            if (array := held()) is not None:
+                alive[id(array)] = loss
         if found := self._applied(changed, run, phase, taken, alive):
             changed.gradient_tensor, applied = found
             is_own = id(applied) in alive
@@ -112,7 +122,7 @@ class Gradients:
             changed.gradient, changed.gradient_kind = derived.dense(gradient), "presumed"
             changed.gradient_tensor = gradient if derived.run is run else None
         taken.is_used, taken.newest = True, None
-        return [loss for loss in losses if loss]
+        return [*filter(None, losses)]
 
     def _applied(
         self, changed: Changed, run: PlanRun | None, phase: str, taken: _Taken, alive: dict[int, Loss | None]

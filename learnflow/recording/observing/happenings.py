@@ -73,8 +73,7 @@ def eager_value(tensor: object) -> object:
     return getattr(tensor, "array", None)
 
 
-@dataclass(slots=True, eq=False)
-class Ran:
+class Ran(NamedTuple):
     """An op ran."""
 
     call: Call

@@ -13,7 +13,17 @@ from learnflow.core.wording.source import SourceLine, is_ours
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 _DEAD_ENDS = {"JUMP_FORWARD", "JUMP_BACKWARD", "RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE"}
 
-_is_ours, _source_line = lru_cache(maxsize=1024)(is_ours), lru_cache(maxsize=4096)(SourceLine)
+_source_line = lru_cache(maxsize=4096)(SourceLine)
+
+
+class _OurFiles(dict[str, bool]):
+    """It is asked several times for each op, and a plain dict answers quickest."""
+
+    def __missing__(self, filename: str) -> bool:
+        return self.setdefault(filename, is_ours(filename))
+
+
+_is_ours = _OurFiles()
 
 Spot = tuple[CodeType, int]  # a function, and a line in it
 Place = list[Spot]  # one for each call that is under way, from the outermost in
@@ -33,22 +43,20 @@ def here(start: Spot, frames_up: int) -> Place:
 
 def learner_line() -> SourceLine:
     """The same as the engine's, for a caller who asks at every op: one line is always the same object."""
-    frame = sys._getframe(5)  # the calls before it are always ours, and looking at one is dear
-    while _is_ours(filename := frame.f_code.co_filename) and (outer := frame.f_back):
+    frame = sys._getframe(4)  # the calls before it are always ours, and looking at one is dear
+    while _is_ours[(filename := frame.f_code.co_filename)] and (outer := frame.f_back):
         frame = outer
     return _source_line(filename, frame.f_lineno)
 
 
 def statement(place: Place) -> tuple[tuple[str, int], ...]:
     """The learner's part of a place. Our own part varies with what has been cached or traced."""
-    return tuple([(code.co_filename, line) for code, line in place if not _is_ours(code.co_filename)])
+    return tuple([(code.co_filename, line) for code, line in place if not _is_ours[code.co_filename]])
 
 
 def _shared(first: Place, second: Place) -> int:
-    count = 0
-    for (code, line), (other_code, other_line) in zip(first, second, strict=False):
-        if code is not other_code or line != other_line:
-            break
+    count, most = 0, min(len(first), len(second))
+    while count < most and first[count][0] is second[count][0] and first[count][1] == second[count][1]:
         count += 1
     return count
 

@@ -154,7 +154,9 @@ class Timeline:
             self._has_new_gradients |= bool(asked)
             tail = self._waiting[self._settled : self._turn_at] if self._turn_at else ()
             # A loop may end with the forward pass for its next turn.
-            if self._turn_at is None or (links and any(type(x) is Ran and x.call is links[-1].call for x in tail)):
+            if self._turn_at is None or (
+                links and tail and any(type(x) is Ran and x.call is links[-1].call for x in tail)
+            ):
                 self._derived_before_turn.update(cell for cell, _ in asked)
             self._waiting.append(derived)
             self._doctor.latest = derived if asked else self._doctor.latest
@@ -200,11 +202,11 @@ class Timeline:
         return count
 
     def _note_losses(self, losses: list[Loss]) -> None:
-        first, count = losses[0], len(self._loss_tags)
-        tag = self._loss_tags.setdefault(first.trains, f"{LOSS}_{count + 1}" if count else LOSS)
+        first, tags = losses[0], self._loss_tags
+        tag = tags.get(first.trains) or tags.setdefault(first.trains, f"{LOSS}_{len(tags) + 1}" if tags else LOSS)
         if tag not in self._losses_noted:
             self._losses_noted[tag] = losses
-            self._numbers[tag] = loss = sum(loss.value for loss in losses) / len(losses)
+            self._numbers[tag] = loss = first.value if len(losses) == 1 else sum(x.value for x in losses) / len(losses)
             self.detector.note_loss(self._step, tag, loss, first.line)
 
     def _note_norms(self, changed: Changed) -> None:

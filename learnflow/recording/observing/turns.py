@@ -35,8 +35,12 @@ class Turns:
         if place is not self.last_place:
             self._statement = places.statement(place)
         whole_step = run.serial if run and run.notes.is_one_step else 0
-        site = self._statement, call.type, call.line if isinstance(call, Operation) and not whole_step else None
-        kind = cell, "by a gradient" if changed.gradient_kind in ("own", "adjusted") else call.type
+        site = (
+            self._statement,
+            call.definition.type,
+            call.line if isinstance(call, Operation) and not whole_step else None,
+        )
+        kind = cell, "by a gradient" if changed.gradient_kind in ("own", "adjusted") else call.definition.type
         begins = not (whole_step and whole_step == self._whole_step) and (
             cell in self._sites.get(site, ())
             or self._moved_on(site, place, cell, after_new_gradients, kind in self._kinds)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import threading
-import time
 import weakref
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from time import time
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from numpy import ndarray
 
 from learnflow.core.context import context
 from learnflow.core.executor import Plan
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from learnflow.formats.summaries import Summary
 
 _PLAIN_ASSIGNMENTS = ("Assign", "AssignVariableOp")
+_DISPATCH_FRAMES = 3  # `after_op` and the two calls that lead to it, which tell nothing of where the program is
+_new_tuple = tuple.__new__  # a NamedTuple's own constructor takes five times as long
 
 
 @dataclass(slots=True)
@@ -78,22 +80,13 @@ class Watcher(Observer):
         here = self._here.state
         if not here.is_watched:
             return
-        definition, runs, timeline = call.definition, here.runs, self._timeline
-        cell = inputs[0] if definition.writes and inputs and type(inputs[0]) is Cell else None
-        if here.open_ops and (here.open_ops.get(len(runs)) is call or not runs):
-            here.open_ops.pop(len(runs), None)
-        if cell and runs and here.before[0] is not None:
-            self._note_held(inputs)
-        if type(call) is Operation:
-            if runs:  # or the recording began inside this run
-                runs[-1].timings[call] = seconds, time.time()
-                if cell:
-                    runs[-1].written[call] = here.before, cell.value
-                    self._after_write(call, cell, here.before, cell.value, runs[-1], call.phase, call.line)
-            return
+        runs, timeline = here.runs, self._timeline
+        cell = inputs[0] if call.definition.writes and inputs and type(inputs[0]) is Cell else None
+        if runs or here.open_ops or type(call) is Operation:
+            self._after_op_of_graph(call, inputs, cell, seconds)
+            if type(call) is Operation:
+                return
 
-        if runs:  # Python that a graph calls
-            self._note_steps_before_open_op()
         now = context.__dict__  # one look at the thread's own state, where each attribute would take another
         phase, gradient_of = now["phase"], now["differentiating"]
         # Finding the line is the dearest part, and a whole walk back has one, unless the learner wrote a rule.
@@ -101,21 +94,39 @@ class Watcher(Observer):
             line, here.line_of_walk = places.learner_line(), None
             if line is not here.line_of_update:
                 here.line_of_update = None
-            if timeline.awaits_next_turn and phase == "forward" and not runs and not here.line_of_update:
-                timeline.note_place(places.here(timeline.start, 2))
+                if timeline.awaits_next_turn and phase == "forward" and not runs:
+                    timeline.note_place(places.here(timeline.start, _DISPATCH_FRAMES))
         else:
             line = here.line_of_walk = here.line_of_walk or places.learner_line()
         first: object = cell or (outputs[0] if outputs else None)
         if type(first) is Cell:  # a cell will change, so keep what it holds now
             first = first.value
             outputs = [first]
-        ran = Ran(
-            call, inputs, outputs, seconds, time.time(), now["name_scope"], line, phase, gradient_of, now["device"],
+        fields = (
+            call, inputs, outputs, seconds, time(), now["name_scope"], line, phase, gradient_of, now["device"],
             here.before if cell else None, None, len(runs),
         )  # fmt: skip
-        timeline.add(ran, 1, first.nbytes if type(first) is np.ndarray else 0)
+        timeline.add(_new_tuple(Ran, fields), 1, first.nbytes if type(first) is ndarray else 0)
         if cell:
             self._after_write(call, cell, here.before, cell.value, None, phase, line)
+
+    def _after_op_of_graph(self, call: Call, inputs: Sequence[object], cell: Cell | None, seconds: float) -> None:
+        """For a graph's node, an op that may run graphs, or an eager op of Python that a graph calls."""
+        here = self._here.state
+        runs = here.runs
+        if here.open_ops and (here.open_ops.get(len(runs)) is call or not runs):
+            here.open_ops.pop(len(runs), None)
+        if not runs:  # perhaps the recording began inside this run
+            return
+        if cell and here.before[0] is not None:
+            self._note_held(inputs)
+        if type(call) is not Operation:
+            self._note_steps_before_open_op()
+            return
+        runs[-1].timings[call] = seconds, time()
+        if cell:
+            runs[-1].written[call] = here.before, cell.value
+            self._after_write(call, cell, here.before, cell.value, runs[-1], call.phase, call.line)
 
     def _note_held(self, inputs: Sequence[object]) -> None:
         """Each run that is under way found these variables as they were before this write."""
@@ -131,7 +142,7 @@ class Watcher(Observer):
     ) -> None:  # fmt: skip
         """In `inputs`, each variable is what it held before."""
         here, timeline, before, kind = self._here.state, self._timeline, inputs[0], call.definition.type
-        if not isinstance(before, np.ndarray) or after is None:
+        if not isinstance(before, ndarray) or after is None:
             return
         timeline.detector.note_written(cell)
         # Initializing, restoring, counting and an optimizer's own book-keeping are not training.
@@ -147,7 +158,7 @@ class Watcher(Observer):
             if run:
                 self._note_steps(run, run.notes.positions[call] + 1)
             if run or not here.line_of_update:
-                here.place = run.place if run else places.here(timeline.start, 5)
+                here.place = run.place if run else places.here(timeline.start, _DISPATCH_FRAMES + 1)
             here.line_of_update = None if run or phase == "update" else line
             timeline.add_change(Changed(call, cell, before, after, inputs), run, phase, here.place)
 
