@@ -53,9 +53,10 @@ class Names:
 
     def as_source(self, node: Operation) -> Row:
         """A graph's constant or feed."""
-        if node not in self._sources:
-            self._sources[node] = vars(describe_node(node)) | {"inputs": (), "control_inputs": ()}
-        return self._sources[node]
+        if (row := self._sources.get(node)) is None:
+            fields = vars(describe_node(node)) | {"inputs": (), "control_inputs": ()}
+            row = self._sources[node] = {key: value for key, value in fields.items() if value}
+        return row
 
 
 def _describe(call: Call, line: SourceLine) -> Described:
