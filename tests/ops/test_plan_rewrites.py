@@ -126,3 +126,23 @@ def test_a_new_shape_is_checked_again(tf1):
         assert [sess.run(total, {x: [1, 2], y: [3, 4]}) for _ in range(3)] == [11] * 3
         with pytest.raises(tf.errors.InvalidArgumentError):  # NumPy alone would stretch the 1
             sess.run(total, {x: [1, 2], y: [3]})
+
+
+@pytest.mark.parametrize("kind", ["BasicLSTMCell", "GRUCell"])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_recurrent_cell_gives_the_very_same_numbers_when_tuned(tf1, kind, dtype):
+    x = tf1.placeholder(dtype, [None, 5, 3])
+    outputs, _ = tf1.nn.dynamic_rnn(getattr(tf1.nn.rnn_cell, kind)(4), x, dtype=dtype)
+    fetches = [outputs, *tf1.gradients(outputs[:, -2] ** 2, [x, *tf1.trainable_variables()])]
+    batches = [RNG.normal(0, 30 if size == 1 else 1, (size, 5, 3)) for size in (2, 2, 6, 1, 2)]
+
+    def results(is_tuned):
+        tuning.switch(is_tuned)
+        with tf1.Session() as sess:
+            for batch in batches:  # so the bias and the batch size change under a plan that is written out
+                for variable in tf1.trainable_variables():
+                    variable.load(np.random.default_rng(len(batch)).normal(size=variable.shape.as_list()), sess)
+                yield from sess.run(fetches, {x: batch})
+
+    for plain, quick in zip(list(results(False)), list(results(True)), strict=True):
+        np.testing.assert_array_equal(quick, plain, strict=True)

@@ -323,3 +323,16 @@ def test_a_function_inside_another_has_a_loss_though_it_uses_only_the_gradient(c
             outer()
     assert run.scalars["training/loss"].values == pytest.approx(0.64 ** np.arange(4))
     assert float(w) == pytest.approx(0.8**4)
+
+
+def test_evaluating_a_model_with_an_embedding_is_no_walk_back(tf1):
+    table, ids = tf1.Variable(np.ones((4, 2), "f"), name="table"), tf1.placeholder(tf.int32, [None])
+    loss = tf.reduce_sum(tf.gather(table, ids) ** 2)
+    train = tf1.train.GradientDescentOptimizer(0.25).minimize(loss)
+    with tf1.Session() as sess, lf.record() as run:
+        sess.run(table.initializer)
+        for _ in range(3):
+            sess.run(train, {ids: [0]})
+            sess.run(loss, {ids: [1, 2, 3]})
+    assert [len(run.detail(step).walks) for step in range(3)] == [1, 1, 1]
+    assert run.scalars["loss"].values.tolist() == [2, 0.5, 0.125]

@@ -12,6 +12,7 @@ from learnflow.core.observer import Derivation
 from learnflow.core.op import Call
 from learnflow.core.tensor import SymbolicTensor, Tensor
 from learnflow.core.values.composite import Composite
+from learnflow.ops.arrays.indexed_slices import IndexedSlices
 
 if TYPE_CHECKING:
     from learnflow.recording.observing.routines import Routine
@@ -39,7 +40,8 @@ class PlanNotes:
 
     def _derivations(self, plan: Plan) -> Iterator[Derivation]:
         for derivation in self.graph.derivations if self.graph else ():
-            if any(id(tensor) in plan.slots for tensor in tensors_in(derivation.gradients)):
+            # The indices of a sparse gradient tell nothing, as the forward pass has them too.
+            if any(id(x.values if isinstance(x, IndexedSlices) else x) in plan.slots for x in derivation.gradients):
                 yield derivation
 
     def _end_of(self, derivation: Derivation) -> int:

@@ -114,8 +114,12 @@ class Routine:
         targets = [target for _, derivation in notes.derivations for target in derivation.targets]
         needed = {plan.slots.get(id(x)) for x in tensors_in(targets + [one.gradient_tensor for one in model.changes])}
         needed.update(slot for step in filter(_writes, plan.steps) for slot in step.inputs)
-        pure = (x for x in plan.steps if not x.node.definition.stateful and cells.keys().isdisjoint(x.inputs))
-        self._spare = {slot for step in pure for slot in step.outputs} - needed
+        self._spare: set[int] = set()
+        for step in reversed(plan.steps):
+            if not step.node.definition.stateful and cells.keys().isdisjoint(step.inputs):
+                self._spare.update(slot for slot in step.outputs if slot not in needed)
+                if step.node.definition.forwards and step.outputs[0] in needed:  # one array must not come back as two
+                    needed.add(step.inputs[0])
         self._legs = _legs(plan)
         for program, _ in self._legs:
             program[:] = [(*x[:4], [slot for slot in x[4] if slot in self._spare], x[5]) for x in program]

@@ -6,8 +6,6 @@ in hindsight. A timer writes them out if the program goes idle.
 
 from __future__ import annotations
 
-import math
-import operator
 import threading
 import time
 from collections.abc import Callable
@@ -16,7 +14,6 @@ from typing import TYPE_CHECKING
 from learnflow.core.browser import IN_BROWSER
 from learnflow.core.graph import Graph
 from learnflow.core.tensor import SymbolicTensor, Tensor
-from learnflow.core.tuning.eager import QUIET
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine, learner_line
 from learnflow.formats import timers
@@ -26,15 +23,14 @@ from learnflow.recording.logbook import Logbook
 from learnflow.recording.mistakes import Detector
 from learnflow.recording.observing import places, routines
 from learnflow.recording.observing.applied import Made
-from learnflow.recording.observing.gradients import Gradients, Loss
+from learnflow.recording.observing.gradients import Gradients
 from learnflow.recording.observing.happenings import Changed, Derived, Noted, PlanRun, Ran, spelled_out
 from learnflow.recording.observing.places import Place, Spot
 from learnflow.recording.observing.plan_notes import PlanNotes
 from learnflow.recording.observing.repeats import FEW_OPS
 from learnflow.recording.observing.routines import Routine
+from learnflow.recording.observing.tallies import Tally
 from learnflow.recording.observing.turns import Turns
-from learnflow.recording.run import GRADIENT_NORM, LOSS, UPDATE_NORM
-from learnflow.recording.values import norm
 
 if TYPE_CHECKING:
     from learnflow.formats.summaries import Summary
@@ -51,7 +47,7 @@ class Timeline:
         self.detector = Detector(logbook.write_mistake)
         self._doctor = Doctor(logbook, self.detector.add)
         self.gradients = Gradients(self._maker)
-        self._turns = Turns(start)
+        self._turns, self._tally = Turns(start), Tally(logbook, self.detector)
         self._lock = threading.RLock()
         self._timer_is_set, self._ticks, self._closed = False, 0, False
         self._last_seen = 0, 0, time.monotonic()  # the step and the load that the timer saw, and since when
@@ -73,12 +69,6 @@ class Timeline:
         self._last_notes: PlanNotes | None = None  # on its plan
         self._is_one_run = False  # that run has made all of this step's updates, and no others
         self._is_routine = False  # and it came right after another run of its plan, from the same place
-
-        self._changes: dict[Cell, Changed] = {}  # all of this step's changes to a variable, as one
-        self._numbers: dict[str, float] = {}  # this step's losses and norms, until they are written
-        self._loss_tags: dict[frozenset[str], str] = {}
-        self._losses_noted: dict[str, list[Loss]] = {}
-        self._is_suspect = False
 
     def add(self, noted: Noted, ops: int, size: int) -> None:
         """This is called for every eager op, so it does as little as it can."""
@@ -109,7 +99,7 @@ class Timeline:
         with self._lock:
             if run.serial == self._last_run:
                 self._settled = len(self._waiting)
-                losses = [*self._losses_noted.values()]
+                losses = [*self._tally.losses.values()]
                 self._is_routine = run.came_round and self._is_one_run and routines.learn(run, losses)
 
     def repeat(self, run: PlanRun, routine: Routine) -> bool:
@@ -121,10 +111,10 @@ class Timeline:
             self._end_step(self._turn_at or 0)
             self._turns.repeat()
             for losses in routine.losses_of(run):
-                self._note_losses(losses)
+                self._tally.note_losses(self._step, losses)
             for one in noted:
                 if type(one) is Changed:
-                    self._note_norms(one)
+                    self._tally.note_change(one)
                 elif type(one) is Derived and (latest := self._doctor.latest) and latest.derivation is one.derivation:
                     self._doctor.latest = one
             self._waiting += noted[:-1]
@@ -150,13 +140,11 @@ class Timeline:
             line = self._line_of(targets[0] if targets else None)
             asked = self.gradients.take(derived, line)
             for cell, has_gradient in asked:
-                self.detector.note_gradient(self._step + bool(self._changes), cell, has_gradient, line)
+                self.detector.note_gradient(self._step + bool(self._tally.changes), cell, has_gradient, line)
             self._has_new_gradients |= bool(asked)
             tail = self._waiting[self._settled : self._turn_at] if self._turn_at else ()
             # A loop may end with the forward pass for its next turn.
-            if self._turn_at is None or (
-                links and tail and any(type(x) is Ran and x.call is links[-1].call for x in tail)
-            ):
+            if self._turn_at is None or (links and any(type(x) is Ran and x.call is links[-1].call for x in tail)):
                 self._derived_before_turn.update(cell for cell, _ in asked)
             self._waiting.append(derived)
             self._doctor.latest = derived if asked else self._doctor.latest
@@ -181,8 +169,8 @@ class Timeline:
             elif not is_same_run:
                 self._is_one_run = False
             if losses:
-                self._note_losses(losses)
-            self._note_norms(changed)
+                self._tally.note_losses(self._step, losses)
+            self._tally.note_change(changed)
             self._waiting.append(changed)
             self._after_update(run, len(self._waiting))
             self._is_routine = False
@@ -200,35 +188,6 @@ class Timeline:
         while count < len(waiting) - 1 and getattr(waiting[count], "phase", "") == "update":
             count += 1
         return count
-
-    def _note_losses(self, losses: list[Loss]) -> None:
-        first, tags = losses[0], self._loss_tags
-        tag = tags.get(first.trains) or tags.setdefault(first.trains, f"{LOSS}_{len(tags) + 1}" if tags else LOSS)
-        if tag not in self._losses_noted:
-            self._losses_noted[tag] = losses
-            self._numbers[tag] = loss = first.value if len(losses) == 1 else sum(x.value for x in losses) / len(losses)
-            self.detector.note_loss(self._step, tag, loss, first.line)
-
-    def _note_norms(self, changed: Changed) -> None:
-        name, kind, inputs = self._logbook.names.of_variable(changed.cell), changed.call.definition.type, changed.inputs
-        earlier = self._changes.get(changed.cell)
-        total = self._changes[changed.cell] = changed if earlier is None else _as_one(earlier, changed)
-        if total.gradient is not None and (earlier is None or total.gradient is not earlier.gradient):
-            self._numbers[GRADIENT_NORM + name] = norm(total.gradient)
-        # Where the op was given its change, that saves a subtraction.
-        if earlier is None and kind.startswith(("AssignAdd", "AssignSub")):
-            size = norm(inputs[1])
-        elif earlier is None and kind.endswith("ApplyGradientDescent") and inputs[2] is total.gradient:
-            size = abs(inputs[1].item()) * self._numbers[GRADIENT_NORM + name]
-        else:
-            size = norm(QUIET.copy().run(operator.sub, total.after, total.before))
-        self._numbers[UPDATE_NORM + name] = size
-
-    def _write_numbers(self) -> None:
-        numbers, self._numbers = self._numbers, {}
-        if numbers:
-            self._is_suspect |= not math.isfinite(sum(numbers.values()))
-            self._logbook.write_numbers(self._step, numbers)
 
     def _pass_on(self, step: int, count: int, look_closely: bool) -> None:
         noted, share = self._waiting[:count], count / max(len(self._waiting), 1)
@@ -251,20 +210,20 @@ class Timeline:
             self._logbook.take(step, noted, load)
 
     def _end_step(self, count: int) -> None:
-        self._write_numbers()
-        self._pass_on(self._step, count, self._is_suspect)
+        self._tally.write(self._step)
+        self._pass_on(self._step, count, self._tally.is_suspect)
         self.detector.look_for_missing_gradients(self._step)
         self._logbook.end_step(self._step, is_last=False)
         self._step += 1
         self.may_be_kept = self._logbook.keeps(self._step) or self._logbook.keeps(self._step + 1)
-        self._changes, self._losses_noted, self._is_suspect = {}, {}, False
+        self._tally.begin_step()
 
     def write_out(self) -> None:
         """Write what waits, though it is not yet certain where this step ends."""
         with self._lock:
-            self._write_numbers()
+            self._tally.write(self._step)
             recent = [ran for ran in self._waiting[-_RECENT:] if type(ran) is Ran]
-            if not self._derived_before_turn.isdisjoint(self._changes):
+            if not self._derived_before_turn.isdisjoint(self._tally.changes):
                 self._turn_at, self.awaits_next_turn = self._end_of_update(), False
             self._pass_on(self._step, len(self._waiting) if self._turn_at is None else self._turn_at, True)
             if self._turn_at is not None:
@@ -283,10 +242,10 @@ class Timeline:
                 self._last_seen = *state, now
             is_the_program = threading.current_thread() is self._logbook.thread and not timers.is_interrupting()
             if is_the_program or now - self._last_seen[2] > _IDLE_SECONDS:
-                if self._waiting or self._numbers:
+                if self._waiting or self._tally.unwritten:
                     self.write_out()
             elif self._turn_at is not None:
-                self._write_numbers()
+                self._tally.write(self._step)
             self._logbook.flush()
 
     def _set_timer(self) -> None:
@@ -314,7 +273,7 @@ class Timeline:
     def add_graph(self, graph: Graph) -> None:
         with self._lock:
             self._logbook.session_graph = graph
-            self.detector.note_graph(self._step + bool(self._changes), graph)
+            self.detector.note_graph(self._step + bool(self._tally.changes), graph)
 
     def close(self) -> None:
         with self._lock:
@@ -330,18 +289,8 @@ class Timeline:
                     self._logbook.end_step(step, is_last=True)
                 self._logbook.write_graph()
             finally:
-                self._waiting, self._makers, self._changes, self._losses_noted = [], {}, {}, {}
-                self._last_notes = None
+                self._waiting, self._makers, self._last_notes = [], {}, None
+                self._tally.begin_step()
                 self.gradients.clear()
                 self._logbook.close()
         self._announce()
-
-
-def _as_one(first: Changed, second: Changed) -> Changed:
-    """Two changes of a variable. If each applied a gradient, as in the two halves of a GAN's batch, they add up."""
-    applied = [one.gradient for one in (first, second) if one.gradient_kind != "presumed" and one.gradient is not None]
-    if applied:
-        gradient = applied[0] if len(applied) == 1 else QUIET.copy().run(operator.add, applied[0], applied[1])
-        return Changed(second.call, first.cell, first.before, second.after, (), gradient, "adjusted")
-    presumed = first.gradient if second.gradient is None else second.gradient
-    return Changed(second.call, first.cell, first.before, second.after, (), presumed, "presumed")
