@@ -1,10 +1,11 @@
 """What recording costs: the training workloads with and without a recorder, in turns, in one process.
 
-    python benchmarks/recording.py [--rounds 7] [--steps N] [--every] [--cpu] [WORKLOAD ...]
+    python benchmarks/recording.py [--rounds 7] [--steps N] [--every] [--cpu] [--profile] [WORKLOAD ...]
 
 A round times a whole recording, from opening to closing, so it includes the steps whose ops are kept. It is as long as
 the workload's own run in engine/, such as 151 steps or 5 epochs. Each figure is the median of the rounds' ratios, as a
-shared machine's speed drifts from one round to the next.
+shared machine's speed drifts from one round to the next. `--profile` splits what recording adds into parts, each as a
+share of the plain run's time.
 """
 
 import argparse
@@ -14,14 +15,20 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from collections import Counter
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
 import learnflow as lf
 from learnflow.api.alias import stand_in_for_tensorflow
+from learnflow.recording.diagnosis.doctor import Doctor
+from learnflow.recording.logbook import Logbook
+from learnflow.recording.observing.tallies import Tally
+from learnflow.recording.value_table import ValueTable
 
 TARGETS = {
     "tape_small_step": 2.5,
@@ -34,6 +41,30 @@ TARGETS = {
     "keras_attention_epoch": 1.5,
     "keras_long_lstm_epoch": 1.5,
 }
+PARTS = {
+    "kept steps": (Logbook, "_write_detail"),
+    "their arrays": (ValueTable, "measure"),
+    "norms": (Tally, "note_change"),
+    "diagnosis": (Doctor, "take"),
+}
+
+
+def timing_parts(seconds):
+    """In this block, each of the PARTS adds its time to `seconds`."""
+
+    def timed(part, function):
+        def call(*arguments):
+            start = time.perf_counter()
+            result = function(*arguments)
+            seconds[part] += time.perf_counter() - start
+            return result
+
+        return call
+
+    block = ExitStack()
+    for part, (owner, name) in PARTS.items():
+        block.enter_context(mock.patch.object(owner, name, timed(part, getattr(owner, name))))
+    return block
 
 
 def long_lstm(report):
@@ -73,12 +104,15 @@ def measure(name, options):
             seconds_a_step(step, lf.record(folder), min(steps, 5))  # loads the libraries
             for _ in range(options.rounds):
                 plain = seconds_a_step(step, nullcontext(), count)
-                default = seconds_a_step(step, lf.record(folder), count)
+                parts = Counter()
+                with timing_parts(parts) if options.profile else nullcontext():
+                    default = seconds_a_step(step, lf.record(folder), count)
                 full = seconds_a_step(step, lf.record(folder, every=1), 1 + count // 10) if options.every else 0
-                results.append((plain, default / plain, full / plain))
-        plain, default, full = map(statistics.median, zip(*results, strict=True))
+                results.append((plain, default / plain, full / plain, *[parts[x] / count / plain for x in PARTS]))
+        plain, default, full, *shares = map(statistics.median, zip(*results, strict=True))
         row = f"{name:24}{count:6}{plain * 1e3:10.3f}{default:10.2f}{TARGETS[name] or '':>8}"
-        print(row + f"{full:10.1f}" * options.every, flush=True)
+        row += f"{full:10.1f}" * options.every
+        print(row + "".join(f"{share:14.2f}" for share in shares) * options.profile, flush=True)
 
     run_workload(name, report)
 
@@ -90,9 +124,11 @@ if __name__ == "__main__":
     parser.add_argument("--steps", type=int, help="steps or epochs in a round, in place of the workload's own number")
     parser.add_argument("--every", action="store_true", help="also time every=1")
     parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine; use one BLAS thread")
+    parser.add_argument("--profile", action="store_true", help="also show where the added time goes")
     options = parser.parse_args()
     if unknown := set(options.workloads) - set(TARGETS):
         parser.error(f"there is no workload {unknown.pop()!r}")
-    print(f"{'workload':24}{'steps':>6}{'plain ms':>10}{'default':>10}{'target':>8}" + "   every=1" * options.every)
+    heading = f"{'workload':24}{'steps':>6}{'plain ms':>10}{'default':>10}{'target':>8}" + "   every=1" * options.every
+    print(heading + "".join(f"{part:>14}" for part in PARTS) * options.profile)
     for workload in options.workloads or TARGETS:
         measure(workload, options)
