@@ -53,7 +53,9 @@ if __name__ == "__main__" and sys.argv[2:] == ["--real"]:
     run(sys.argv[1], show_memory)
 elif __name__ == "__main__":
     from learnflow.api.alias import stand_in_for_tensorflow
+    from learnflow.core.tuning import straight
 
+    straight.RUNS_BEFORE_WRITING = sys.maxsize  # a plan that is written out would pass the profile by
     stand_in_for_tensorflow(2)
     run(sys.argv[1], show_memory, show_profile)
     for python in sys.argv[2:]:
