@@ -91,14 +91,22 @@ def clicks(folder):
     board.close()
 
 
+def opening(folder):
+    boards = []
+    taken = milliseconds(lambda: boards.append(lf.dashboard(folder)))
+    for board in boards:
+        board.close()
+    return taken
+
+
 def many_runs(folder):
     for run in range(100):
         with SummaryWriter(str(folder / f"run_{run}")) as writer:
             for step in range(500):
                 writer.add_scalar("loss", 1 / (1 + step), step)
         if run == 2:
-            three = milliseconds(lambda: lf.dashboard(folder).close())
-    hundred = milliseconds(lambda: lf.dashboard(folder).close())
+            three = opening(folder)
+    hundred = opening(folder)
     print(f"opening a folder of 100 runs: {hundred:.0f} ms, {hundred / three:.2f} times a folder of 3")
 
 
