@@ -1,5 +1,8 @@
+import gc
 import os
+import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +15,15 @@ from learnflow.core.values.eager_state import eager_states
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Hundreds of tests start a process, which would otherwise compile all of learnflow anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+LEFT_OUT = str(Path(__file__).with_name("left_out"))
+sys.path.insert(0, LEFT_OUT)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), LEFT_OUT]))
 # So every test that runs a graph twice tries both the executor's loop and the function that tuning writes for it.
 straight.RUNS_BEFORE_WRITING = 2
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would look through thousands of tests again
 
 
 @pytest.hookimpl(wrapper=True)

@@ -77,7 +77,8 @@ def start_server(home, with_extension=True):
     ]
     log = home / "server.log"
     with log.open("wb") as output:
-        environment |= {"JUPYTER_TOKEN": token, "PYTHONPATH": str(ROOT)}
+        paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
+        environment |= {"JUPYTER_TOKEN": token, "PYTHONPATH": os.pathsep.join(paths)}
         process = psutil.Popen(command, env=environment, stdout=output, stderr=subprocess.STDOUT)
     try:
         yield Server(_address(process, home / "runtime", log), token, folder)

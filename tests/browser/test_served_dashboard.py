@@ -27,7 +27,7 @@ def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     (folder / "voila.py").write_text("raise SystemExit('a file beside the logs was run')", encoding="utf-8")
     command = [sys.executable, "-P", "-m", "learnflow", "dashboard", ".", "--port", "0", "--no-browser"]
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), os.environ["PYTHONPATH"]])}
     with psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield folder, next(line.strip() for line in process.stdout if "http://" in line), process

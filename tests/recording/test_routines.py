@@ -161,9 +161,9 @@ def loops():
 
 
 def plain(thing):
-    """As text, in which nan equals nan, and without the times."""
+    """As text and bytes, in which nan equals nan, and without the times."""
     if isinstance(thing, np.ndarray):
-        return str((thing.shape, thing.tolist()))
+        return thing.shape, thing.tolist() if thing.dtype == object else thing.tobytes()
     if isinstance(thing, Value) or hasattr(thing, "input_values"):
         return {f.name: plain(getattr(thing, f.name)) for f in fields(thing) if f.name not in ("time", "seconds")}
     return [*map(plain, thing)] if isinstance(thing, (list, tuple)) else str(thing)

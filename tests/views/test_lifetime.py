@@ -51,6 +51,7 @@ def kernel(monkeypatch, tmp_path):
     shell.display_formatter.active_types = shell.display_formatter.format_types
     monkeypatch.setattr(IPython, "get_ipython", lambda: shell)
     monkeypatch.setattr(lifetime, "_cells", {})
+    gc.freeze()  # each rerun of a cell collects, and need not look through what earlier tests have left
     kernel = Kernel(shell)
     kernel.run("setup", SETUP)
     yield kernel
