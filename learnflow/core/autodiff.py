@@ -31,14 +31,14 @@ def backward(
         for call, wanted in reversed(path):
             context.differentiating, incoming, is_reached = call, [], False
             for output in call.outputs:
-                incoming.append(gradient := _total(arrived, id(output), kept, not call.definition.forwards))
-                is_reached = is_reached or gradient is not None
+                is_reached = is_reached or id(output) in arrived
+                incoming.append(_total(arrived, id(output), kept, whole=not call.definition.forwards))
             if is_reached:
                 # One link of the chain: the op's rule turns the gradients of its outputs into those of its inputs.
                 results = (_rule_in_graph if in_graph else call.definition.input_gradients)(call, incoming, wanted)
-                for position in range(len(wanted)):
+                for position, tensor in enumerate(call.inputs):
                     if wanted[position] and results[position] is not None:
-                        arrived.setdefault(id(call.inputs[position]), []).append(results[position])
+                        arrived.setdefault(id(tensor), []).append(results[position])
                 if in_graph or observers:
                     links.append(observer.Link(call, incoming, results))
         context.differentiating = None

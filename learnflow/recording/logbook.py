@@ -245,5 +245,8 @@ class Logbook:
         """The run outlives the recording, and must not keep the program's graph and tensors alive."""
         self.session_graph = self._graph_written = self._culprit = None
         self._nodes_before, self._detailers, self._held, self._first_nodes = (None, 0), {}, {}, {}
-        if self._file:
-            self._file.close()
+        try:
+            self._write_unwritten()
+        finally:
+            if self._file:
+                self._file.close()

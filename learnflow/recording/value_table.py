@@ -29,7 +29,7 @@ def _name_of(dtype: np.dtype[np.generic]) -> str:
 class _Large:
     array: Array
     same_elements_as: Row | None = None
-    pictured_at: int | None = None  # a gradient has a second row, with a picture; an op's value is shown by its numbers
+    pictured_at: int | None = None  # the position of a gradient's second row
 
 
 class ValueTable:
@@ -75,14 +75,13 @@ class ValueTable:
             self._large[position].same_elements_as = self.rows[source]
 
     def position_of_gradient(self, array: Array) -> int:
+        """From here on a large one has a second row, with a picture. The ops before the walk ended show its numbers."""
         position = self.position(array)
-        if (large := self._large.get(position)) is None:
-            return position
-        if large.pictured_at is None:
-            large.pictured_at = len(self.rows)
-            self.rows.append({})
+        if large := self._large.get(position):
+            self.rows.append(self.rows[position])
+            position = large.pictured_at = self._positions[id(array)] = len(self.rows) - 1
             self.size += SKETCH_SIDE**2
-        return large.pictured_at
+        return position
 
     def pick(self, array: Array, place: int) -> None:
         """Keep one more element of a large array."""

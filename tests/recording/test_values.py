@@ -57,3 +57,13 @@ def test_a_long_histogram_counts_every_element():
     array = np.random.default_rng(2).normal(size=40_000)
     counts = proto_to_array(even_histogram("x", array).tensor)[:, 2]
     np.testing.assert_array_equal(counts, np.histogram(array, 30)[0])
+
+
+def test_an_update_is_given_a_large_gradient_with_its_picture():
+    w = tf.Variable(tf.ones((40, 40)))
+    with tf.record() as run:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum(w * w)
+        w.assign_sub(tape.gradient(loss, w))
+    given, (update,) = run.ops[-1].input_values[1], run.detail(0).updates
+    assert given is update.gradient and (given.sketch.largest, given.mean, given.picked) == (2, 2, {0: 2})

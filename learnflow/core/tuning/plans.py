@@ -45,9 +45,9 @@ def quick_steps(plan: Plan) -> list[Step]:
                 continue
             if node.type == "ReadVariableOp":
                 step.kernel, step.numpy_dtype = Cell.read, None
-            is_measuring = node.type in _MEASURING_OPS
-            if node.type == "ZerosLike" and step.numpy_dtype is not None:
+            elif node.type == "ZerosLike" and step.numpy_dtype is not None:  # a loop's gradient has one at each turn
                 step.kernel, step.numpy_dtype = _once_for_each_shape(step.kernel, step.numpy_dtype), None
+            is_measuring = node.type in _MEASURING_OPS
             is_steady = step.inputs and steady.issuperset(step.inputs) and not gives_cell and _can_remember(node)
             if is_measuring or is_steady:
                 once = _once_for_each_shape if is_measuring else _once_for_same_inputs
