@@ -22,7 +22,7 @@ from learnflow.recording.values import is_finite
 _BLOW_UP_FACTOR, _RISES_IN_A_ROW = 1000, 3
 _STEPS_OF_GROWTH = 4
 _STEPS_TO_GET_A_GRADIENT = 50  # two networks may take turns
-_DATA_SOURCES = ("IteratorGetNext", "QueueDequeueV2", "QueueDequeueManyV2", "QueueDequeueUpToV2")
+DATA_SOURCES = ("IteratorGetNext", "QueueDequeueV2", "QueueDequeueManyV2", "QueueDequeueUpToV2")
 _LOGIT_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
 
 
@@ -71,7 +71,7 @@ class Detector:
                 f"{label} {_brief(x)}" for label, x in zip(input_labels(ran.call)[:6], inputs, strict=False)
             )
             culprit = f"The gradient of {ran.gradient_of.type}" if ran.gradient_of else ran.call.type
-            if ran.call.type in _DATA_SOURCES:
+            if ran.call.type in DATA_SOURCES:
                 message = f"The input pipeline gave {made}, so it is in the data, or comes from a `map` over the data."
             else:
                 was_given = "was given nan, so it was in the data or a variable already"

@@ -10,9 +10,12 @@ import pytest
 import learnflow as lf
 import learnflow as tf
 import learnflow.compat.v1 as v1
+from learnflow.core.executor import FREED, Plan
 from learnflow.core.op import OPS
 from learnflow.recording.model import Value
 from learnflow.recording.observing import routines
+from learnflow.recording.observing.happenings import PlanRun
+from tests.ops.test_registry import SAMPLES, apply, data_of
 
 STEPS = 23  # the last, and the one with a mishap, are neither kept nor diagnosed as they run
 MISHAP_AT = 20
@@ -57,6 +60,7 @@ class Loop:
         h = tf.nn.relu(tf.nn.conv2d(x, weights["filters"], 1, "SAME"))
         h = tf.reduce_mean(tf.nn.max_pool2d(h, 2, 2, "VALID") if "pooling" in self.extras else h, [1, 2])
         h += tf.gather(weights["table"], labels % 3) if "embedding" in self.extras else 0
+        h = tf.TensorArray(h.dtype, 2).write(1, h).write(0, -h).read(1)  # a value that is no array
         h = tf.tanh(h @ weights["w"])
         h = tf.nn.dropout(h, 0.3, seed=1) if "dropout" in self.extras else h
         logits = tf.nn.bias_add(h @ weights["last"], weights["b"])
@@ -242,6 +246,18 @@ def test_each_update_of_two_threads_is_counted_once(tf1, unwatched):
     assert [update.update_norm for update in run.updates] == [1] * 600 and unwatched
 
 
-def test_every_op_that_draws_says_that_it_has_state():
-    """Or it would be run again for a value that was freed, and draw another."""
+def test_every_op_without_state_gives_the_same_when_its_value_is_worked_out_again():
     assert [name for name, op in OPS.items() if {"seed", "seed2"} <= set(op.attr_names) and not op.stateful] == []
+    for sample in SAMPLES:
+        with tf.Graph().as_default() as graph:
+            feeds = [v1.placeholder(array.dtype, array.shape) for array in data_of(sample)]
+            outputs = apply(sample, feeds)
+        plan = Plan([node for node in graph.nodes if node.type != "Placeholder"], feeds, outputs, {})
+        run = PlanRun(plan, None, [*data_of(sample), *plan.start[len(feeds) :]], "", 0, [])
+        with np.errstate(all="ignore"):
+            plan.execute(plan.watched_programs[False], run.values)
+        before, run.has_freed = plain(run.values), True
+        for slot in (slot for step in plan.steps for slot in step.outputs):
+            run.values[slot] = FREED
+        run.restore()
+        assert plain(run.values) == before, sample.op_type

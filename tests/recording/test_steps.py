@@ -336,3 +336,27 @@ def test_evaluating_a_model_with_an_embedding_is_no_walk_back(tf1):
             sess.run(loss, {ids: [1, 2, 3]})
     assert [len(run.detail(step).walks) for step in range(3)] == [1, 1, 1]
     assert run.scalars["loss"].values.tolist() == [2, 0.5, 0.125]
+
+
+@pytest.mark.parametrize("epochs", [1, 3])
+def test_a_run_that_finds_no_more_data_is_no_step(tf1, epochs):
+    iterator = tf1.data.make_initializable_iterator(tf1.data.Dataset.from_tensor_slices([1.0] * 7).map(tf.negative))
+    w = tf1.Variable(1.0, name="w")
+    train = tf1.train.GradientDescentOptimizer(0.1).minimize((w * iterator.get_next()) ** 2)
+    with tf1.Session() as sess, lf.record(every=1) as run:
+        sess.run(w.initializer)
+        for _ in range(epochs):
+            sess.run(iterator.initializer)
+            with pytest.raises(tf.errors.OutOfRangeError):
+                while True:
+                    sess.run(train)
+    assert run.detailed_steps == run.scalars["loss"].steps.tolist() == list(range(7 * epochs))
+    assert {len(run.detail(step).walks) for step in run.detailed_steps} == {1}
+
+
+def test_layers_are_measured_once_in_a_step_that_accumulates_gradients():
+    model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(1)])
+    model.compile(tf.keras.optimizers.SGD(gradient_accumulation_steps=3), "mse")
+    with lf.record() as run:
+        model.fit(np.ones((33, 2)), np.ones(33), batch_size=1, verbose=0)
+    assert [state.step for state in run.layers] == [0, 1, 2, 3, 4, 6, 8, 10]

@@ -63,7 +63,7 @@ def test_an_update_is_given_a_large_gradient_with_its_picture():
     w = tf.Variable(tf.ones((40, 40)))
     with tf.record() as run:
         with tf.GradientTape() as tape:
-            loss = tf.reduce_sum(w * w)
+            loss = tf.reduce_sum(tf.square(w))
         w.assign_sub(tape.gradient(loss, w))
     given, (update,) = run.ops[-1].input_values[1], run.detail(0).updates
     assert given is update.gradient and (given.sketch.largest, given.mean, given.picked) == (2, 2, {0: 2})

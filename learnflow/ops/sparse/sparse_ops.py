@@ -316,6 +316,7 @@ def sparse_dense_matmul(
             f"A sparse {a.shape} cannot multiply {b_dims}: the inner sizes {a_dims[inner]} and {b_dims[0]} differ."
         )
     values = complex_numbers.conj(a.values) if adjoint_a and a.dtype.is_complex else a.values
+    b = reshaping.reshape(b, measuring.shape_of(b))  # so that its gradient is one tensor, and not gather's rows
     scaled = values[:, None] * gathering.gather(b, a.indices[:, inner])
     product = segments.UnsortedSegmentSum(scaled, a.indices[:, outer], a.dense_shape[outer], name=name)
     product.set_shape([a_dims[outer], b_dims[1]])

@@ -37,7 +37,8 @@ def is_looked_at(count: int) -> bool:
 class _Case:
     network: Network
     validation: Validation
-    unseen: Derived | None = None  # its latest walk, unless that was looked at: it may turn out to be the last
+    step_count: int = -1  # of the steps that trained it, before the latest
+    unseen: Derived | None = None  # its latest walk, unless that step was looked at: it may turn out to be the last
     trained_to: tuple[weakref.ref[Cell], weakref.ref[Array]] | None = None
 
 
@@ -67,8 +68,8 @@ class Doctor:
     @property
     def looks_at_next_walk(self) -> bool:
         """A forecast for the network that trains now. One of its walks has run and is yet to be taken."""
-        network = self._open[-1].network if self._open else None
-        return network is not None and (network.needs_watching or is_looked_at(len(network.losses) + 1))
+        case = self._open[-1] if self._open else None
+        return case is not None and (case.network.needs_watching or is_looked_at(case.step_count + 2))
 
     def take_summary(self, summary: Summary, step: int, folder: str | None) -> None:
         """A score belongs to the network that was trained last."""
@@ -91,18 +92,21 @@ class Doctor:
         if case is None or (case.network.looks and not case.network.layers):
             return
         network, loss = case.network, derived.value(derived.derivation.targets[0])
-        count = len(network.losses)
+        is_new_step = not network.steps or network.steps[-1] != step  # with accumulation, a step has several walks
+        count = case.step_count = case.step_count + is_new_step
         if isinstance(loss, np.ndarray) and loss.size:
             network.losses.append((loss.mean() if loss.ndim else loss).item().real)
         else:
             network.losses.append(np.nan)
         network.steps.append(step)
-        case.unseen = derived
-        if is_looked_at(count):
+        if is_new_step or case.unseen:
+            case.unseen = derived
+        if is_new_step and is_looked_at(count):
             self._look(case)
             if count == FIRST_LOOKS or count >= _LONG_RUN:
                 self._judge(case, step, is_early=count < _LONG_RUN)
         elif network.needs_watching:
+            case.unseen = derived
             self._look(case, is_regular=False)
         if network.layers and (not self._open or self._open[-1] is not case):
             self._open = [*(other for other in self._open if other is not case), case]

@@ -57,13 +57,22 @@ class PlanRun:
             self.restore()
         return self.values[slot]
 
+    def steps_done(self) -> int:
+        """Of a run that may have failed: how many of its steps are known to have run."""
+        for count, step in enumerate(self.plan.steps):
+            is_unwritten = step.node.definition.writes and not step.is_read and step.node not in self.written
+            if is_unwritten or any(self.values[slot] is None for slot in step.outputs):
+                return count
+        return len(self.plan.steps)
+
     def restore(self) -> None:
         """Work the freed values out again. Their kernels have no state, so they give what they gave before."""
         values = self.values
         for step in self.plan.steps if self.has_freed else ():
             if freed := [slot for slot in step.outputs if values[slot] is FREED]:
                 result = QUIET.copy().run(step.kernel, *[values[slot] for slot in step.inputs])
-                results = result if type(step.into) is slice else [np.asarray(result, step.numpy_dtype)]
+                result = result if step.numpy_dtype is None else np.asarray(result, step.numpy_dtype)
+                results = result if type(step.into) is slice else [result]
                 for slot in freed:
                     values[slot] = results[slot - step.outputs.start]
         self.has_freed = False
@@ -109,8 +118,6 @@ class Stretch(NamedTuple):
             if node in run.written:
                 before, after = run.written[node]
                 outputs = [after]
-            elif node.definition.writes or any(x is None for x in outputs):
-                return  # the run failed here
             outputs = [run.held.get(x, x.value) if type(x) is Cell else x for x in outputs]
             yield Ran(
                 node, [values[slot] for slot in step.inputs], outputs, *run.timings.get(node, (0.0, run.time)),

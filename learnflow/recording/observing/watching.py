@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 import weakref
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from numpy import ndarray
 
 from learnflow.core.context import context
+from learnflow.core.errors import OutOfRangeError
 from learnflow.core.executor import Plan
 from learnflow.core.graph import Operation
 from learnflow.core.graphs.schedule import needed_nodes
@@ -21,6 +23,7 @@ from learnflow.core.op import Call
 from learnflow.core.tensor import Array
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
+from learnflow.recording.mistakes import DATA_SOURCES
 from learnflow.recording.observing import places
 from learnflow.recording.observing.happenings import Changed, Derived, PlanRun, Ran, Stretch
 from learnflow.recording.observing.places import Place
@@ -51,6 +54,11 @@ class _OnThisThread(threading.local):
         # The main thread's recorder also watches the threads that start in its block, such as a queue's.
         thread = threading.current_thread()
         self.state = _State(thread is owner or (owner is threading.main_thread() and thread not in older))
+
+
+def _ran_out_of_data(failed: Operation) -> bool:
+    """That is how a 1.x loop ends an epoch. Such a run is no part of any step."""
+    return failed.type in DATA_SOURCES and isinstance(sys.exception(), OutOfRangeError)
 
 
 class Watcher(Observer):
@@ -237,7 +245,9 @@ class Watcher(Observer):
                 run.held.setdefault(cell, cell.value)
         if notes.bytes_a_run is None or run.serial % 16 == 0:  # now and then, as a batch may grow
             notes.bytes_a_run = sum(getattr(value, "nbytes", 0) for value in values[len(plan.feeds) :])
-        self._note_steps(run, len(plan.steps), notes.bytes_a_run)
+        stop = len(plan.steps) if sys.exception() is None else run.steps_done()
+        if stop == len(plan.steps) or not _ran_out_of_data(plan.steps[stop].node):
+            self._note_steps(run, stop, notes.bytes_a_run)
         self._timeline.end_run(run)
 
     def _note_steps_before_open_op(self) -> None:
