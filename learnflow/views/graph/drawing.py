@@ -111,14 +111,17 @@ def _frame_title(part: Part) -> str:
     return f"− {_SIGNS.get(part.phase, '')}{shorten(part.title, 30)}"
 
 
-def _frame(part: Part, place: layout.Rectangle, live: bool) -> str:
+def _frame(place: layout.Rectangle) -> str:
     x, y, width, height = (round(number) for number in place)
+    return f'<rect class="frame" x="{x}" y="{y}" width="{width}" height="{height}" rx="8"/>'
+
+
+def _handle(part: Part, place: layout.Rectangle, live: bool) -> str:
+    """A frame's title, which lies over any arrow that enters the frame there."""
+    x, y, width, _ = (round(number) for number in place)
     title = f'<rect class="handle" x="{x}" y="{y}" width="{width}" height="24"/>'
-    title += text(x + 8, y + 17, _frame_title(part), "name")
-    return (
-        f'<rect class="frame" x="{x}" y="{y}" width="{width}" height="{height}" rx="8"/>'
-        f"<g{_control(f'close:{part.key}', f'Fold {part.title}', live)}>{title}</g>"
-    )
+    title += text(x + 8, y + 17, _frame_title(part), "name halo")
+    return f"<g{_control(f'close:{part.key}', f'Fold {part.title}', live)}>{title}</g>"
 
 
 def _arrow(kind: str, route: layout.Route, classes: str = "") -> str:
@@ -189,7 +192,7 @@ def draw(diagram: Diagram, graph: RecordedGraph, marks: Marks, live: bool) -> Dr
     ]
     places = layout.lay_out(tuple(boxes), tuple(frames), tuple(arrows))
 
-    body = "".join(_frame(part, place, live) for part, place in zip(diagram.frames, places.frames, strict=True))
+    body = "".join(map(_frame, places.frames))
     placed: list[tuple[float, float, str]] = []
     for connection, label, route in zip(connections, labels, places.routes, strict=True):
         if route:
@@ -199,6 +202,7 @@ def draw(diagram: Diagram, graph: RecordedGraph, marks: Marks, live: bool) -> Dr
             )
             if label and route.label:
                 placed.append(_beside_others(route.label[0] + 2, route.label[1] + 4, label, placed))
+    body += "".join(_handle(part, place, live) for part, place in zip(diagram.frames, places.frames, strict=True))
     words = "".join(text(*place) for place in placed)
     body += f'<g class="small soft middle halo">{words}</g>'
     for part, lines, place in zip(diagram.boxes, all_lines, places.boxes, strict=True):

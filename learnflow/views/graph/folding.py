@@ -112,10 +112,18 @@ class Outline:
         is_tally = any(user.type.startswith("Assign") for user in users)
         return shared if is_tally and not any("Apply" in user.type for user in users) else []
 
+    def _keeps_a_tally(self, node: Node) -> bool:
+        """Drawn in the update, a metric's counting would look like something that the optimizer does."""
+        if not (node.type.startswith("Assign") and node.inputs):
+            return False
+        variable = self.graph.nodes.get(producer(node.inputs[0]))
+        keeper = self._keeper_of(variable) if variable else []
+        return bool(keeper) and node.name.startswith(f"{keeper[-1]}/")
+
     def _phase_of(self, node: Node) -> str:
         """A variable that only the optimizer uses, such as a momentum, belongs to the update."""
         if node.type not in VARIABLE_TYPES:
-            return node.phase
+            return "forward" if self._keeps_a_tally(node) else node.phase
         users = self._users_of(node)
         is_trained = any(
             user.inputs and producer(user.inputs[0]) == node.name and "Apply" in user.type for user in users
