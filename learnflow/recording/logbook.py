@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -37,18 +35,6 @@ _KEEP_ALL = "Record with every=1 to keep all."
 def is_kept_by_default(step: int) -> bool:
     """The first five steps, and then 8, 16, 32 and so on."""
     return step < 5 or step & (step - 1) == 0
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A step's rows are thousands of small objects, which Python's collector would look through for nothing."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _graph_of(rows: Mapping[str, Row]) -> RecordedGraph:
@@ -169,7 +155,6 @@ class Logbook:
                 words = f"Step {step} was too large to hold, so some of its ops were not kept. {_KEEP_ALL}"
                 self._note(step, f"gap in {step}", words)
 
-    @_without_collecting()
     def _write_detail(self, step: int, noted: Sequence[Noted], has_gap: bool = False) -> Set[int]:
         if step not in self._detailers:
             room = min(_STEP_SHARE * self._budget, self._budget - self._spent)

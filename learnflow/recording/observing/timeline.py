@@ -6,9 +6,11 @@ in hindsight. A timer writes them out if the program goes idle.
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from learnflow.core.browser import IN_BROWSER
@@ -38,7 +40,20 @@ if TYPE_CHECKING:
 # Waiting happenings keep their arrays alive, so there is a limit to them.
 _MOST_WAITING_OPS, _MOST_WAITING_BYTES = 30_000, 1 << 28
 _IDLE_SECONDS = 0.4
+_AS_USUAL = nullcontext()
 _RECENT = 200  # ops, which are remembered after a writing-out, as an update may yet be made from them
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A kept step's rows are thousands of small objects, which the collector would look through for nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class Timeline:
@@ -211,9 +226,10 @@ class Timeline:
 
     def _end_step(self, count: int) -> None:
         self._tally.write(self._step)
-        self._pass_on(self._step, count, self._tally.is_suspect)
-        self.detector.look_for_missing_gradients(self._step)
-        self._logbook.end_step(self._step, is_last=False)
+        with _without_collecting() if self.may_be_kept else _AS_USUAL:
+            self._pass_on(self._step, count, self._tally.is_suspect)
+            self.detector.look_for_missing_gradients(self._step)
+            self._logbook.end_step(self._step, is_last=False)
         self._step += 1
         self.may_be_kept = self._logbook.keeps(self._step) or self._logbook.keeps(self._step + 1)
         self._tally.begin_step()
