@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +24,16 @@ _BYTES_AN_OP = 700  # about, beside its texts
 _MOST_FOLD_INPUTS = 8
 _REARRANGING = ("Reshape", "Transpose", "ExpandDims", "Squeeze")
 
-# Where a tensor of this step came from: its name, the index of the execution that made it or -1, and that one's phase.
-_Origin = tuple[str, int, str]
-_UNKNOWN: _Origin = "", -1, "forward"
+
+class _Origin(NamedTuple):
+    """Where a tensor of this step came from."""
+
+    name: str
+    op: int  # the index of the execution that made it; -1 for a source
+    phase: str
+
+
+_UNKNOWN = _Origin("", -1, "forward")
 
 
 @dataclass
@@ -94,7 +102,7 @@ class Detailer:
         call, scope, forward = ran.call, ran.scope, ran.gradient_of
         if type(call) is Operation:
             return scope + call.name, scope + forward.name if forward else ""
-        gradient_of = self._origin(forward.outputs[0], None)[0].rpartition(":")[0] if forward else ""
+        gradient_of = self._origin(forward.outputs[0], None).name.rpartition(":")[0] if forward else ""
         wanted = call.name[:-1] if call.name.endswith("/") else scope + call.name
         if ran.phase == "gradient":
             wanted = f"gradients/{gradient_of}_grad/{wanted}" if gradient_of else f"gradients/{wanted}"
@@ -123,7 +131,7 @@ class Detailer:
         phase = phase_of(ran.phase, phases, ran.before is not None and ran.before[0] is not None)
         shapes = []
         for position, (tensor, array) in enumerate(zip(call.outputs, ran.outputs, strict=False)):
-            self._made_by[id(array)] = origin = f"{name}:{position}", index, phase
+            self._made_by[id(array)] = origin = _Origin(f"{name}:{position}", index, phase)
             self._note_origin(tensor, run, origin)
             shapes.append(table.rows[values[position]]["shape"])
         row = {
@@ -171,19 +179,19 @@ class Detailer:
             self.nodes[name] = node
             self._part.sources.append(node)
             self._room -= _BYTES_AN_OP
-        return f"{name}:{output}", -1, self.nodes[name].get("phase", "forward")
+        return _Origin(f"{name}:{output}", -1, self.nodes[name].get("phase", "forward"))
 
     def _add_fold(self, fold: Folded) -> None:
         """One source stands for all the ops, so that the graph still hangs together."""
         first = fold.ops[0]
         name = self._eager_name(f"{'gradients/' * (first.phase == 'gradient')}{first.scope}more_turns", first.line)
-        origin, inputs = (f"{name}:0", -1, first.phase), dict[str, None]()
+        origin, inputs = _Origin(f"{name}:0", -1, first.phase), dict[str, None]()
         for ran in fold.ops:
-            inputs.update((self._origin(tensor, ran.run)[0], None) for tensor in ran.call.inputs)
+            inputs.update((self._origin(tensor, ran.run).name, None) for tensor in ran.call.inputs)
             for tensor, array in zip(ran.call.outputs, ran.outputs, strict=False):
                 self._note_origin(tensor, ran.run, origin)
                 self._made_by[id(array)] = origin
-        outside = [tensor for tensor in inputs if tensor not in ("", origin[0])][:_MOST_FOLD_INPUTS]
+        outside = [tensor for tensor in inputs if tensor not in ("", origin.name)][:_MOST_FOLD_INPUTS]
         self._source({"name": name, "type": FOLD, "inputs": outside, "phase": first.phase, **line_fields(first.line)})
         self._part.folds[name] = f"{fold.turns:,} more turns of a loop, with {len(fold.ops):,} ops, were not kept."
 

@@ -17,6 +17,7 @@ from learnflow.core.tensor import Array, Tensor
 from learnflow.core.values.convert import convert_to_tensor
 from learnflow.core.values.shapes import Dims, compatible
 from learnflow.ops.arrays import creation, gathering, joining, measuring, memory
+from learnflow.ops.arrays.rows import combine_at
 from learnflow.ops.math import arithmetic, casting, comparison, functions, reductions
 from learnflow.ops.rules import known_int, require_rank
 
@@ -48,8 +49,7 @@ def _unsorted(kind: str, ufunc: np.ufunc, start: Callable[[Any], Any], accepts: 
         if ids.size and ids.min() < 0:  # a negative id drops its row
             ids, rows = ids[ids >= 0], rows[ids >= 0]
         output = np.full(shape, start(data.dtype), data.dtype)
-        places = ids[:, None].astype(np.intp) * width + np.arange(width)
-        ufunc.at(output.reshape(-1), places.reshape(-1), rows.reshape(-1))  # far quicker flat than by rows
+        combine_at(ufunc, output, ids, rows)
         return output
 
     definition = Op(

@@ -7,7 +7,6 @@ it on, the other takes a handle and gives nothing. Both are a `Cell` here, and s
 from __future__ import annotations
 
 import functools
-import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -21,6 +20,7 @@ from learnflow.core.tensor import Array, Tensor
 from learnflow.core.values.shapes import Dims, TensorShape, compatible
 from learnflow.core.variable import Cell
 from learnflow.ops.arrays import slicing
+from learnflow.ops.arrays.rows import combine_at
 from learnflow.ops.rules import scalar_shape
 
 
@@ -217,25 +217,18 @@ def _scatter_ops(action: str, write: Callable[[Array, Array, Array], None], mean
     )
 
 
-def _by_elements(ufunc: np.ufunc) -> Callable[[Array, Array, Array], None]:
-    """ufunc.at, which is far quicker on single elements than on rows."""
-
-    def change(whole: Array, indices: Array, updates: Array) -> None:
-        width = math.prod(whole.shape[1:])
-        places = indices.astype(np.intp).reshape(-1, 1) * width + np.arange(width)
-        ufunc.at(whole.reshape(-1), places.reshape(-1), updates.reshape(-1) if updates.ndim else updates)
-
-    return change
-
-
 def _divide_at(whole: Array, indices: Array, updates: Array) -> None:
     (np.floor_divide if whole.dtype.kind in "iu" else np.divide).at(whole, indices, updates)
 
 
 SCATTER_UPDATE = _scatter_ops("Update", np.ndarray.__setitem__, "Replace some rows of a variable.")
-SCATTER_ADD = _scatter_ops("Add", _by_elements(np.add), "Add to some rows of a variable; a row named twice gets both.")
+SCATTER_ADD = _scatter_ops(
+    "Add", functools.partial(combine_at, np.add), "Add to some rows of a variable; a row named twice gets both."
+)
 SCATTER_SUB = _scatter_ops(
-    "Sub", _by_elements(np.subtract), "Subtract from some rows of a variable; a row named twice loses both."
+    "Sub",
+    functools.partial(combine_at, np.subtract),
+    "Subtract from some rows of a variable; a row named twice loses both.",
 )
 SCATTER_MUL = _scatter_ops("Mul", np.multiply.at, "Multiply some rows of a variable.")
 SCATTER_DIV = _scatter_ops("Div", _divide_at, "Divide some rows of a variable.")

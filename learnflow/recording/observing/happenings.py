@@ -7,7 +7,6 @@ turns out to be needed: for the last step, or to find where a nan began.
 from __future__ import annotations
 
 import itertools
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from learnflow.core.tuning.eager import QUIET
 from learnflow.core.variable import Cell
 from learnflow.core.wording.source import SourceLine
 from learnflow.ops.arrays.indexed_slices import IndexedSlices
+from learnflow.ops.arrays.rows import combine_at
 
 if TYPE_CHECKING:
     from learnflow.recording.observing.places import Place
@@ -152,10 +152,9 @@ def _array(value: object) -> Array | None:
 
 def spread(rows: Array, indices: Array, shape: Sequence[int]) -> Array:
     """A sparse gradient with zeros in the rows that it does not name."""
-    dense, width = np.zeros(shape, rows.dtype), math.prod(shape[1:])
-    places = indices.astype(np.intp)[..., None] * width + np.arange(width)  # far quicker flat than by rows
-    np.add.at(dense.reshape(-1), places.ravel(), np.broadcast_to(rows, (*indices.shape, *shape[1:])).ravel())
-    return dense
+    whole = np.zeros(shape, rows.dtype)
+    combine_at(np.add, whole, indices, rows)
+    return whole
 
 
 @dataclass(slots=True, eq=False)
