@@ -4,10 +4,11 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,7 +82,9 @@ def start_server(home, with_extension=True):
         environment |= {"JUPYTER_TOKEN": token, "PYTHONPATH": os.pathsep.join(paths)}
         process = psutil.Popen(command, env=environment, stdout=output, stderr=subprocess.STDOUT)
     try:
-        yield Server(_address(process, home / "runtime", log), token, folder)
+        if not (address := listening_address(process, home / "runtime")):
+            raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
+        yield Server(address, token, folder)
     finally:
         if process.poll() is None:
             kernels = process.children(recursive=True)
@@ -95,15 +98,18 @@ def _write_json(path, values):
     path.write_text(json.dumps(values), encoding="utf-8")
 
 
-def _address(process, runtime, log):
+def listening_address(process, runtime):
+    """The address of a starting Jupyter server, once it takes connections; None if it never does."""
     deadline = time.monotonic() + PATIENCE
     while process.poll() is None and time.monotonic() < deadline:
-        if "is running at" in log.read_text(encoding="utf-8"):
-            for path in runtime.glob("jpserver-*-open.html"):  # written after the file that gives the port
-                about = path.with_name(path.name.replace("-open.html", ".json"))
-                return f"http://127.0.0.1:{json.loads(about.read_text(encoding='utf-8'))['port']}"
+        for path in runtime.glob("jpserver-*-open.html"):  # written after the file that gives the port
+            about = path.with_name(path.name.replace("-open.html", ".json"))
+            port = json.loads(about.read_text(encoding="utf-8"))["port"]
+            # Jupyter announces its port before it listens there.
+            with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+                return f"http://127.0.0.1:{port}"
         time.sleep(0.1)
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
+    return None
 
 
 class Lab:

@@ -1,7 +1,6 @@
 import json
 import os
 import sys
-import time
 import urllib.request
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from learnflow.cli.main import main
+from tests.browser.jupyterlab import listening_address
 from tests.course.grading.classroom import CELLS, SUMS, editing, hidden, set_work, solved, write_source, written
 
 
@@ -227,12 +227,8 @@ def test_lab_opens_the_start_page_with_this_python(tmp_path):
     command = [sys.executable, "-m", "learnflow", "lab", *options]
     with psutil.Popen(command, env=os.environ | folders) as lab:
         try:
-            deadline = time.monotonic() + 120
-            while not list(tmp_path.glob("data/runtime/*-open.html")):  # written after the file that gives the port
-                assert lab.poll() is None and time.monotonic() < deadline
-                time.sleep(0.1)
-            (about,) = (tmp_path / "data/runtime").glob("jpserver-*.json")
-            address = f"http://127.0.0.1:{json.loads(about.read_text(encoding='utf-8'))['port']}"
+            address = listening_address(lab, tmp_path / "data/runtime")
+            assert address, "JupyterLab did not start"
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             kernels = json.load(direct.open(f"{address}/api/kernelspecs?token=word"))["kernelspecs"]
             assert kernels["python3"]["spec"]["argv"][0] == sys.executable
