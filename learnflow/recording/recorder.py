@@ -11,6 +11,7 @@ from learnflow.core.context import observers
 from learnflow.recording.folders import RunFile
 from learnflow.recording.logbook import Logbook
 from learnflow.recording.model import Mistake
+from learnflow.recording.observing.places import spot_of
 from learnflow.recording.observing.timeline import Timeline
 from learnflow.recording.observing.watching import Watcher
 from learnflow.recording.reading import FolderReader, MemoryReader
@@ -61,8 +62,7 @@ class record:
             with file.closed_on_failure():
                 logbook = Logbook(file, self._every, self._megabytes)
             run = Run(FolderReader(file.folder_now), file.path.parent, lambda: self._timeline.catch_up())
-        caller = sys._getframe(1)
-        self._run, self._timeline = run, Timeline(logbook, run.announce, (caller.f_code, caller.f_lineno))
+        self._run, self._timeline = run, Timeline(logbook, run.announce, spot_of(sys._getframe(1)))
         self._watcher = Watcher(self._timeline, self, needs_plain_ops=self._every is not None)
         for other in observers:
             if isinstance(other, Watcher):

@@ -49,6 +49,7 @@ class Gradients:
         self._accumulators: weakref.WeakSet[Cell] = weakref.WeakSet()
         self._last_loss: tuple[Tensor, Loss] | None = None
         self._is_accumulating = False
+        self._last_taken = _Taken(is_used=True)
 
     def take(self, derived: Derived, line: SourceLine) -> list[tuple[Cell, bool]]:
         """Note a walk of the chain rule. The result has each variable that was asked for, and whether it got one."""
@@ -71,7 +72,7 @@ class Gradients:
                     taken.arrays, taken.is_used = [], False
                 self._is_accumulating |= bool(taken.arrays)
                 taken.arrays.append((weakref.ref(array), loss))
-                taken.newest = derived, gradient
+                taken.newest, self._last_taken = (derived, gradient), taken
         return asked
 
     def _loss(self, derived: Derived, line: SourceLine, trains: frozenset[str]) -> Loss | None:
@@ -88,6 +89,10 @@ class Gradients:
     def waits(self, cell: Cell) -> bool:
         """Whether the variable has a gradient that no update has followed yet."""
         return cell in self._taken and not self._taken[cell].is_used
+
+    def more_will_follow(self) -> bool:
+        """Whether the last variable of the latest walk still waits for its update."""
+        return not self._last_taken.is_used
 
     def origins(self, run: PlanRun | None) -> Origins:
         return Origins(*self._lookups(run))
@@ -160,7 +165,7 @@ class Gradients:
 
     def clear(self) -> None:
         self._taken.clear()
-        self._last_loss = None
+        self._last_loss, self._last_taken = None, _Taken(is_used=True)
 
 
 def _node_of(tensor: Tensor) -> Made | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dis
 import sys
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import CodeType, FrameType
 from typing import NamedTuple
 
@@ -25,8 +25,36 @@ class _OurFiles(dict[str, bool]):
 
 _is_ours = _OurFiles()
 
-Spot = tuple[CodeType, int]  # a function, and a line in it
+# A line, and a call's rank in it: where it ends, as `f(g())` calls g first. So one line may hold several statements.
+Position = tuple[int, int, int]
+Spot = tuple[CodeType, Position]  # a function, and a position in it
 Place = list[Spot]  # one for each call that is under way, from the outermost in
+
+
+class _Function:
+    def __init__(self, code: CodeType) -> None:
+        self._code = code
+        self.spots = [(code, (line or 0, last or 0, end or 0)) for line, last, _, end in code.co_positions()]
+
+    @cached_property
+    def flow(self) -> _Flow:
+        return _Flow(self._code, self.spots)
+
+
+_functions: dict[int, _Function] = {}  # by the id of its code, as hashing that would read all of it
+_MOST_FUNCTIONS = 512
+
+
+def _function(code: CodeType) -> _Function:
+    if (known := _functions.get(id(code))) is None:
+        if len(_functions) >= _MOST_FUNCTIONS:
+            _functions.clear()
+        known = _functions[id(code)] = _Function(code)
+    return known
+
+
+def spot_of(frame: FrameType) -> Spot:
+    return _function(frame.f_code).spots[frame.f_lasti // 2]  # an instruction is two bytes
 
 
 def here(start: Spot, frames_up: int) -> Place:
@@ -35,7 +63,7 @@ def here(start: Spot, frames_up: int) -> Place:
     outermost, place = start[0], []
     while frame is not None:
         code = frame.f_code
-        place.append((code, frame.f_lineno or 0))
+        place.append(spot_of(frame))
         frame = None if code is outermost or code.co_name == "<module>" else frame.f_back
     place.reverse()
     return place
@@ -49,9 +77,9 @@ def learner_line() -> SourceLine:
     return _source_line(filename, frame.f_lineno)
 
 
-def statement(place: Place) -> tuple[tuple[str, int], ...]:
+def statement(place: Place) -> tuple[tuple[str, Position], ...]:
     """The learner's part of a place. Our own part varies with what has been cached or traced."""
-    return tuple([(code.co_filename, line) for code, line in place if not _is_ours[code.co_filename]])
+    return tuple([(code.co_filename, position) for code, position in place if not _is_ours[code.co_filename]])
 
 
 def _shared(first: Place, second: Place) -> int:
@@ -62,9 +90,16 @@ def _shared(first: Place, second: Place) -> int:
 
 
 def is_further_on(first: Place, second: Place) -> bool:
-    """Whether the second place stands below the first in the program's text."""
+    """Whether the second place stands after the first in the program's text."""
     at = _shared(first, second)
     return at < min(len(first), len(second)) and first[at][0] is second[at][0] and first[at][1] < second[at][1]
+
+
+def leads_to(first: Place, second: Place) -> bool:
+    """Whether the program can get from the first place to the second without going round a loop."""
+    at = _shared(first, second)
+    forks = at < min(len(first), len(second)) and first[at][0] is second[at][0]
+    return not forks or second[at][1] in _function(first[at][0]).flow.after(first[at][1])
 
 
 class Way(NamedTuple):
@@ -77,33 +112,32 @@ class Way(NamedTuple):
 
 def way(first: Place, second: Place, start: Spot) -> Way:
     at = _shared(first, second)
-    spans = [(code, line, line) for code, line in first[:at]]
+    spans = [(code, position, position) for code, position in first[:at]]
     forks = at < min(len(first), len(second)) and first[at][0] is second[at][0]
     if forks:
         spans.append((*first[at], second[at][1]))
     is_in_a_loop = any(
-        one in lines and other in lines and not (code is start[0] and start[1] in lines)
+        one in loop and other in loop and not (code is start[0] and start[1] in loop)
         for code, one, other in spans
-        for lines in _flow(code).loops
+        for loop in _function(code).flow.loops
     )
-    is_direct = not forks or second[at][1] in _flow(first[at][0]).lines_after(first[at][1])
-    return Way(is_direct, is_in_a_loop, forks and is_ours(first[at][0].co_filename))
+    return Way(leads_to(first, second), is_in_a_loop, forks and is_ours(first[at][0].co_filename))
 
 
 class _Flow:
     """The jumps of one function, read from its bytecode, as its source may not be at hand."""
 
-    def __init__(self, code: CodeType) -> None:
+    def __init__(self, code: CodeType, spots: list[Spot]) -> None:
         self._instructions = list(dis.get_instructions(code))
-        self._lines = [x.positions and x.positions.lineno for x in self._instructions]
+        self._positions = [spots[x.offset // 2][1] for x in self._instructions]
         self._index = {x.offset: i for i, x in enumerate(self._instructions)}
-        self._after: dict[int, set[int | None]] = {}
+        self._after: dict[Position, set[Position]] = {}
         turns: dict[int, int] = {}  # from where each loop begins to its last jump back
         for i, x in enumerate(self._instructions):
             # The end of an exception's handler jumps back too, but that jump is not reached again from there.
             if x.opcode in _JUMPS and x.argval < x.offset and i in self._reached(self._index[x.argval]):
                 turns[self._index[x.argval]] = i
-        self.loops = [set(self._lines[first : last + 1]) for first, last in turns.items()]
+        self.loops = [set(self._positions[first : last + 1]) for first, last in turns.items()]
 
     def _reached(self, first: int) -> set[int]:
         reached = {first}
@@ -117,12 +151,9 @@ class _Flow:
                     reached.add(i + 1)
         return reached
 
-    def lines_after(self, line: int) -> set[int | None]:
-        """The lines that can run after this one, before any loop begins another turn."""
-        if line not in self._after:
-            reached = self._reached(self._lines.index(line)) if line in self._lines else ()
-            self._after[line] = {self._lines[i] for i in reached if i < len(self._lines)}
-        return self._after[line]
-
-
-_flow = lru_cache(maxsize=128)(_Flow)
+    def after(self, position: Position) -> set[Position]:
+        """What can run after this, before any loop begins another turn."""
+        if position not in self._after:
+            reached = self._reached(self._positions.index(position))
+            self._after[position] = {self._positions[i] for i in reached if i < len(self._positions)}
+        return self._after[position]

@@ -77,6 +77,8 @@ class Timeline:
         # What follows a step's last update, such as an evaluation, is part of it until the loop comes round.
         self._settled = 0  # so many of the waiting are this step's for certain
         self._turn_at: int | None = None  # where the loop seems to have come round
+        # An `else` after the update's `if` is a new turn, but what follows a `break` is not. The next update tells.
+        self._other_branch_at: int | None = None
         self.awaits_next_turn = False
         self._derived_before_turn: set[Cell] = set()  # with a gradient since the last update, but before `_turn_at`
         self._has_new_gradients = False
@@ -98,8 +100,12 @@ class Timeline:
 
     def note_place(self, place: Place) -> None:
         """Where the next op comes from. It is only told while `awaits_next_turn`."""
-        if self._turns.last_place and not places.is_further_on(self._turns.last_place, place):
+        if not (last := self._turns.last_place):
+            return
+        if not places.is_further_on(last, place):
             self._turn_at, self.awaits_next_turn = len(self._waiting), False
+        elif self._other_branch_at is None and not self._has_new_gradients and not places.leads_to(last, place):
+            self._other_branch_at = len(self._waiting)
 
     def comes_round(self, run: PlanRun) -> bool:
         """Whether this run is like the one that made the last update, with no gradients taken since."""
@@ -178,8 +184,7 @@ class Timeline:
             losses = self.gradients.explain(changed, run, phase)
             is_same_run = run is not None and run.serial == self._last_run
             if self._turns.begins_a_step(changed, place, self._has_new_gradients, run):
-                is_plain = self._turn_at is not None and not self._derived_before_turn
-                self._end_step(self._turn_at if is_plain and self._turn_at is not None else self._end_of_update())
+                self._end_step(self._end_of_turn())
                 self._is_one_run = not is_same_run
             elif not is_same_run:
                 self._is_one_run = False
@@ -195,7 +200,16 @@ class Timeline:
     def _after_update(self, run: PlanRun | None, settled: int) -> None:
         self._settled, self._turn_at, self.awaits_next_turn, self._has_new_gradients = settled, None, True, False
         self._last_run, self._last_notes = (run.serial, run.notes) if run else (0, None)
+        self._other_branch_at = None
         self._derived_before_turn.clear()
+
+    def _end_of_turn(self) -> int:
+        """Now that the next step has made an update: how many of the waiting belong to this one."""
+        if self._turn_at is not None and not self._derived_before_turn:
+            return self._turn_at
+        if self._turn_at is None and self._other_branch_at is not None:
+            return self._other_branch_at
+        return self._end_of_update()
 
     def _end_of_update(self) -> int:
         """An optimizer's counters come after its last variable, and are still part of the step."""
@@ -208,7 +222,7 @@ class Timeline:
         noted, share = self._waiting[:count], count / max(len(self._waiting), 1)
         del self._waiting[:count]
         load, self._load = self._load * share, self._load * (1 - share)
-        self._settled = self._indexed = 0
+        self._settled, self._indexed, self._other_branch_at = 0, 0, None
         self._makers.clear()
         self._doctor.take(step, noted)
         is_kept, looks_for_nan = self._logbook.keeps(step), not self.detector.has_found_not_finite

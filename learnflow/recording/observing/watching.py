@@ -26,7 +26,6 @@ from learnflow.core.wording.source import SourceLine
 from learnflow.recording.mistakes import DATA_SOURCES
 from learnflow.recording.observing import places
 from learnflow.recording.observing.happenings import Changed, Derived, PlanRun, Ran, Stretch
-from learnflow.recording.observing.places import Place
 from learnflow.recording.observing.plan_notes import PlanNotes
 from learnflow.recording.observing.timeline import Timeline
 
@@ -45,7 +44,6 @@ class _State:
     open_ops: dict[int, Call] = field(default_factory=dict)  # by how many runs it is in: an op that may run others
     before: Sequence[object] = ()  # the inputs of the op that is writing, with what each cell held
     line_of_walk: SourceLine | None = None
-    place: Place = field(default_factory=list)  # of the latest update
     line_of_update: SourceLine | None = None  # of one by hand, for as long as it goes on with more variables
 
 
@@ -165,10 +163,10 @@ class Watcher(Observer):
         if kind not in _PLAIN_ASSIGNMENTS or self._is_made_from_itself(call, cell, run):
             if run:
                 self._note_steps(run, run.notes.positions[call] + 1)
-            if run or not here.line_of_update:
-                here.place = run.place if run else places.here(timeline.start, _DISPATCH_FRAMES + 1)
-            here.line_of_update = None if run or phase == "update" else line
-            timeline.add_change(Changed(call, cell, before, after, inputs), run, phase, here.place)
+            place = run.place if run else places.here(timeline.start, _DISPATCH_FRAMES + 1)
+            timeline.add_change(Changed(call, cell, before, after, inputs), run, phase, place)
+            goes_on = not run and phase != "update" and timeline.gradients.more_will_follow()
+            here.line_of_update = line if goes_on else None
 
     def _is_made_from_itself(self, call: Call, cell: Cell, run: PlanRun | None) -> bool:
         """`w.assign(w - rate * grad)` is training, also by way of NumPy, and `w.assign(saved)` is not."""
