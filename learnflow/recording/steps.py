@@ -72,8 +72,16 @@ class StepDetail:
         return found
 
     def part_of(self, op: OpRecord) -> str:
-        """Its phase, or "evaluation"."""
+        """Its phase, "evaluation", or "bookkeeping", such as counting a metric or a seed."""
+        if self._is_bookkeeping(op):
+            return "bookkeeping"
         return "evaluation" if op.index in self.evaluation else op.phase
+
+    def _is_bookkeeping(self, op: OpRecord) -> bool:
+        if not (self.updates and op.phase == "update" and op.type.startswith("Assign")):
+            return False
+        is_trained = any(op.inputs[0] == f"{update.variable}:0" for update in self.updates)
+        return not is_trained and all(self.at[index].phase == "forward" for index in op.input_ops if index in self.at)
 
     @cached_property
     def executions(self) -> dict[str, list[OpRecord]]:

@@ -154,7 +154,7 @@ def test_a_keras_fit_keeps_its_tallies_inside_their_scopes_and_out_of_the_walk()
     with tf.record() as run:
         model.fit(tf.ones([8, 4]), tf.ones([8, 2]), batch_size=2, verbose=0)
     boxes = {line.split(" [")[0].strip() for line in repr(tf.show(run)).splitlines()[1:]}
-    assert boxes - {"batch", "batch_1"} == {"model", "loss", "metrics", "∇ gradients", "↻ update"}
+    assert boxes - {"x", "y"} == {"model", "loss", "metrics", "∇ gradients", "↻ update"}
     assert [line.split()[0] for line in repr(tf.show(run)).splitlines() if "update" in line.partition("<-")[2]] == [
         "model"
     ]

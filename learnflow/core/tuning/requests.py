@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from learnflow.core.context import observers
+from learnflow.core.context import observers, tuned
 from learnflow.core.executor import Plan
 from learnflow.core.session import Request, Session, run_quietly
 from learnflow.core.tuning.eager import QUIET
@@ -30,6 +30,6 @@ def remembered_request(session: Session, fetches: Sequence[object], fed: Sequenc
 def quietly(plan: Plan) -> Runner:
     """What runs the plan with NumPy's warnings off. If nothing in it prints, it can have the cheaper quiet."""
     usual = partial(run_quietly, plan)
-    if not all(node.definition.is_plain or node.type in _WITHOUT_PRINTING for node in plan.nodes):
+    if not tuned.request or not all(node.definition.is_plain or node.type in _WITHOUT_PRINTING for node in plan.nodes):
         return usual
     return lambda values: usual(values) if observers else QUIET.copy().run(plan.run, values)

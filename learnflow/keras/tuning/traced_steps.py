@@ -36,6 +36,12 @@ class StepTrace(Trace):
 
     stands_for_eager_step = True  # a recorder takes a run of it for one step, and gives its ops no scope of their own
 
+    def add_batch(self, batch: Structure) -> Structure:
+        """Its placeholders, under the names that the learner knows from `fit`."""
+        if type(batch) is tuple and len(batch) <= 3:
+            return tuple(map(self.add_inputs, batch, ("x", "y", "sample_weight")))
+        return self.add_inputs(batch, "x")
+
 
 class _Planned:
     """One step, for batches of one shape."""
@@ -45,7 +51,7 @@ class _Planned:
         before = [layer._added_losses for layer in layers]
         try:
             with graph.as_default():
-                self.answer = step(graph.add_inputs(batch, "batch"))
+                self.answer = step(graph.add_batch(batch))
             # `model.losses` is to hold the last batch's numbers, as after an eager step.
             self.added = [
                 (x, x._added_losses[1]) for x, old in zip(layers, before, strict=True) if x._added_losses is not old
