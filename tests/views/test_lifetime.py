@@ -59,6 +59,13 @@ def kernel(monkeypatch, tmp_path):
         kernel.run(cell, "pass")
 
 
+def wait_for_timers():
+    """Those of views that follow a run. Each holds its view for as long as a name, such as `thread`, holds it."""
+    for thread in threading.enumerate():
+        if thread.name == "learnflow-follow":
+            thread.join()
+
+
 @pytest.mark.parametrize("code", VIEWS)
 def test_running_a_cell_again_frees_its_view_and_every_widget_in_it(kernel, code):
     every_open = getattr(lifetime.widget_module, "_instances", None)
@@ -67,10 +74,10 @@ def test_running_a_cell_again_frees_its_view_and_every_widget_in_it(kernel, code
     old = weakref.ref(kernel.run("cell", code))
     kernel.run("cell", "pass")
     assert set(every_open) <= before
-    for thread in threading.enumerate():  # one that follows a run notices within half a second
-        if old() is not None and thread.name == "learnflow-follow":
-            thread.join(0.5)
-    gc.collect()
+    for _ in range(2):  # a timer may have set the next one just before its view was closed
+        if old() is not None:
+            wait_for_timers()
+            gc.collect()
     assert old() is None
 
 
