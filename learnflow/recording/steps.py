@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from learnflow.recording.model import ChainLink, Node, OpRecord, RecordedGraph, UpdateDetail, Value, Walk
+
+_AVERAGING = {"ReadVariableOp", "Identity", "Add", "AddV2", "Sub", "Mul", "RealDiv", "Minimum", "Cast"}
+_WRITING = re.compile("Assign|Apply|Scatter")
 
 
 @dataclass
@@ -69,19 +73,42 @@ class StepDetail:
             uses_model = not (trained.isdisjoint(op.inputs) and found.isdisjoint(op.input_ops))
             if uses_model and op.phase == "forward" and op.index not in self.training:
                 found.add(op.index)
-        return found
+        served = self.ancestors(found - self._averaging) - self.training
+        return {index for index in served if self.at[index].phase == "forward"}
+
+    @cached_property
+    def _tallies(self) -> set[int]:
+        """The assignments that are no part of training: counting, a metric, a moving average, restoring."""
+        assignments = (op for op in self.ops if op.type.startswith("Assign") and op.index not in self.training)
+        return {op.index for op in assignments if all(x.phase == "forward" for x in self._makers(op))}
+
+    @cached_property
+    def _averaging(self) -> set[int]:
+        """The ops that only copy or average the weights into other variables."""
+        ways = (self.ancestors(self.at[index].input_ops) for index in self._tallies)
+        return {index for way in ways if all(self.at[x].type in _AVERAGING for x in way) for index in way}
+
+    def _makers(self, op: OpRecord) -> list[OpRecord]:
+        return [self.at[index] for index in op.input_ops if index in self.at]
+
+    @cached_property
+    def _parts(self) -> dict[int, str]:
+        """An op that serves several has the last of these."""
+        writes = [op.index for op in self.ops if op.phase == "update" and _WRITING.search(op.type)]
+        served = {
+            "bookkeeping": self.ancestors(self._tallies),
+            "evaluation": self.evaluation,
+            "update": self.ancestors(set(writes) - self._tallies),
+            "forward": self.ancestors(link.op for link in self.links),
+        }
+        return {index: part for part, indices in served.items() for index in indices}
 
     def part_of(self, op: OpRecord) -> str:
-        """Its phase, "evaluation", or "bookkeeping", such as counting a metric or a seed."""
-        if self._is_bookkeeping(op):
-            return "bookkeeping"
-        return "evaluation" if op.index in self.evaluation else op.phase
-
-    def _is_bookkeeping(self, op: OpRecord) -> bool:
-        if not (self.updates and op.phase == "update" and op.type.startswith("Assign")):
-            return False
-        is_trained = any(op.inputs[0] == f"{update.variable}:0" for update in self.updates)
-        return not is_trained and all(self.at[index].phase == "forward" for index in op.input_ops if index in self.at)
+        """What it served: "forward", "gradient", "update", "evaluation", "bookkeeping", or "other"."""
+        if not self.links or op.phase == "gradient":
+            return op.phase
+        # What ran inside a loop or a branch cannot be followed to its end.
+        return self._parts.get(op.index, op.phase if op.depth else "other")
 
     @cached_property
     def executions(self) -> dict[str, list[OpRecord]]:

@@ -74,6 +74,13 @@ def with_no_loop(a, b):
     descend(a)
 
 
+def then_with_decay_first(a, b):
+    descend(a)
+    found = gradient(a)
+    a.assign(0.9 * a)
+    a.assign_sub(0.1 * found)
+
+
 def given_gradients_with_no_loop(a, b):
     optimizer = tf.keras.optimizers.SGD(0.1, momentum=0.9, weight_decay=None)
     optimizer.apply_gradients([(tf.constant(1.0), a)])
@@ -132,6 +139,7 @@ def a_function_in_a_function(a, b):
         (two_loops_for_one_variable, "a a a a a a a a"),
         (the_same_loop_for_each_model, "a a b b"),
         (with_no_loop, "ab a"),
+        (then_with_decay_first, "a a"),
         (given_gradients_with_no_loop, "a a"),
         (decay_before_the_forward_pass, "a a a"),
         (by_way_of_numpy_and_then_restored, "a a a"),

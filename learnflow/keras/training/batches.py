@@ -136,6 +136,7 @@ class Batches:
             raise ValueError("A dataset or generator brings its own labels, in pairs (inputs, labels). Leave `y` out.")
         else:
             self.steps = steps or _length(x)
+        self._is_a_whole_dataset = steps is None and hasattr(x, "cardinality") and bool(self.steps)  # of a known length
 
     def _one_pass(self) -> Iterator[Structure]:
         self.passes += 1
@@ -171,7 +172,7 @@ class Batches:
             yield self._prepared(*unpack_x_y_sample_weight(batch))
         if not done:
             raise ValueError("The data has no batches. A generator is used up after one pass: let it loop for ever.")
-        if self.limit is None and hasattr(self.stream, "cardinality") and _length(self.stream) and not is_version_1():
+        if self._is_a_whole_dataset and not is_version_1():
             self._one_pass()  # Keras 3 starts a pass that it never uses, and that moves a shuffle on
         if self.limit is None:
             self.steps = done

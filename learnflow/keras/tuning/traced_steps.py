@@ -7,6 +7,7 @@ the step leaves Python's values as it found them. A step that does not, or that 
 from __future__ import annotations
 
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
@@ -39,8 +40,15 @@ class StepTrace(Trace):
     def add_batch(self, batch: Structure) -> Structure:
         """Its placeholders, under the names that the learner knows from `fit`."""
         if type(batch) is tuple and len(batch) <= 3:
-            return tuple(map(self.add_inputs, batch, ("x", "y", "sample_weight")))
-        return self.add_inputs(batch, "x")
+            return tuple(map(self._add_part, batch, ("x", "y", "sample_weight")))
+        return self._add_part(batch, "x")
+
+    def _add_part(self, part: Structure, name: str) -> Structure:
+        if type(part) is not dict:
+            return self.add_inputs(part, name)
+        names = {key: re.sub(r"\W", "_", f"{name}_{key}", flags=re.ASCII) for key in part}
+        inputs = {key: self.add_inputs(part[key], names[key]) for key in sorted(part)}  # in the order of its leaves
+        return {key: inputs[key] for key in part}
 
 
 class _Planned:

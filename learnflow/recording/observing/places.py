@@ -25,8 +25,8 @@ class _OurFiles(dict[str, bool]):
 
 _is_ours = _OurFiles()
 
-# A line, and a call's rank in it: where it ends, as `f(g())` calls g first. So one line may hold several statements.
-Position = tuple[int, int, int]
+# One line may hold several calls. They are ordered by where they end and then from the inside out, as they are made.
+Position = tuple[int, int, int, int]
 Spot = tuple[CodeType, Position]  # a function, and a position in it
 Place = list[Spot]  # one for each call that is under way, from the outermost in
 
@@ -34,7 +34,10 @@ Place = list[Spot]  # one for each call that is under way, from the outermost in
 class _Function:
     def __init__(self, code: CodeType) -> None:
         self._code = code
-        self.spots = [(code, (line or 0, last or 0, end or 0)) for line, last, _, end in code.co_positions()]
+        self.spots = [
+            (code, (line or 0, last_line or 0, end or 0, -(start or 0)))
+            for line, last_line, start, end in code.co_positions()
+        ]
 
     @cached_property
     def flow(self) -> _Flow:
@@ -95,11 +98,28 @@ def is_further_on(first: Place, second: Place) -> bool:
     return at < min(len(first), len(second)) and first[at][0] is second[at][0] and first[at][1] < second[at][1]
 
 
-def leads_to(first: Place, second: Place) -> bool:
+def _leads_to(first: Place, second: Place) -> bool:
     """Whether the program can get from the first place to the second without going round a loop."""
     at = _shared(first, second)
     forks = at < min(len(first), len(second)) and first[at][0] is second[at][0]
     return not forks or second[at][1] in _function(first[at][0]).flow.after(first[at][1])
+
+
+def is_past(last: Place, place: Place, following: Place) -> bool:
+    """On the way from one update to the following: whether the first one's turn is over by this place."""
+    if _leads_to(last, following):  # as from one fit to the next: the call that made the first has ended
+        return _shared(last, place) <= _shared(last, following)
+    return not _leads_to(last, place)  # as from an `if` to its `else`
+
+
+def has_left_the_loop(last: Place, again: Place, place: Place) -> bool:
+    """A loop has come round from `last` to `again`. Whether a place further on lies outside it."""
+    for depth in reversed(range(min(_shared(last, again) + 1, len(last), len(again)))):
+        code, position = last[depth]
+        loops = [loop for loop in _function(code).flow.loops if position in loop and again[depth][1] in loop]
+        if loops and again[depth][0] is code:
+            return _shared(last, place) < depth or place[depth][1] not in min(loops, key=len)
+    return False
 
 
 class Way(NamedTuple):
@@ -121,7 +141,7 @@ def way(first: Place, second: Place, start: Spot) -> Way:
         for code, one, other in spans
         for loop in _function(code).flow.loops
     )
-    return Way(leads_to(first, second), is_in_a_loop, forks and is_ours(first[at][0].co_filename))
+    return Way(_leads_to(first, second), is_in_a_loop, forks and is_ours(first[at][0].co_filename))
 
 
 class _Flow:
@@ -145,11 +165,15 @@ class _Flow:
             if i in reached:
                 if x.opcode in _JUMPS and x.argval > x.offset:
                     reached.add(self._index[x.argval])
-                elif x.opcode in _JUMPS and self._instructions[self._index[x.argval]].opname == "FOR_ITER":
-                    reached.add(self._index[self._instructions[self._index[x.argval]].argval])  # that loop may end
+                elif x.opcode in _JUMPS and (head := self._instruction_at(x.argval)).opname == "FOR_ITER":
+                    reached.add(self._index[head.argval])  # that loop may end
                 if x.opname not in _DEAD_ENDS:
                     reached.add(i + 1)
         return reached
+
+    def _instruction_at(self, offset: int) -> dis.Instruction:
+        """A long jump, as over a long loop's body, has prefixes."""
+        return next(x for x in self._instructions[self._index[offset] :] if x.opname != "EXTENDED_ARG")
 
     def after(self, position: Position) -> set[Position]:
         """What can run after this, before any loop begins another turn."""

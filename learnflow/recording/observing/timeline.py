@@ -77,9 +77,9 @@ class Timeline:
         # What follows a step's last update, such as an evaluation, is part of it until the loop comes round.
         self._settled = 0  # so many of the waiting are this step's for certain
         self._turn_at: int | None = None  # where the loop seems to have come round
-        # An `else` after the update's `if` is a new turn, but what follows a `break` is not. The next update tells.
-        self._other_branch_at: int | None = None
-        self.awaits_next_turn = False
+        self._turn_place: Place = []
+        self.awaits_next_turn = False  # until the model is used in that turn, the loop may yet be left
+        self._places_further_on: list[tuple[int, Place]] = []  # in case the next step comes with no way back
         self._derived_before_turn: set[Cell] = set()  # with a gradient since the last update, but before `_turn_at`
         self._has_new_gradients = False
         self._last_run = 0  # the run of a graph that made the last update
@@ -98,14 +98,24 @@ class Timeline:
         elif IN_BROWSER:
             timers.run_due()
 
-    def note_place(self, place: Place) -> None:
+    def note_place(self, place: Place, reads_a_variable: bool = False) -> None:
         """Where the next op comes from. It is only told while `awaits_next_turn`."""
         if not (last := self._turns.last_place):
             return
         if not places.is_further_on(last, place):
-            self._turn_at, self.awaits_next_turn = len(self._waiting), False
-        elif self._other_branch_at is None and not self._has_new_gradients and not places.leads_to(last, place):
-            self._other_branch_at = len(self._waiting)
+            if self._turn_at is None:
+                self._turn_at, self._turn_place = len(self._waiting), place
+        elif self._turn_at is not None and places.has_left_the_loop(last, self._turn_place, place):
+            self._turn_at = None  # it only looked for another batch
+        if self._turn_at is not None:
+            self.awaits_next_turn = not reads_a_variable
+        elif not self._has_new_gradients:
+            self._places_further_on.append((len(self._waiting), place))
+
+    def note_end_of_data(self) -> None:
+        """A run that finds no data begins no turn."""
+        if self.awaits_next_turn:
+            self._turn_at = None
 
     def comes_round(self, run: PlanRun) -> bool:
         """Whether this run is like the one that made the last update, with no gradients taken since."""
@@ -163,6 +173,7 @@ class Timeline:
             for cell, has_gradient in asked:
                 self.detector.note_gradient(self._step + bool(self._tally.changes), cell, has_gradient, line)
             self._has_new_gradients |= bool(asked)
+            self.awaits_next_turn &= self._turn_at is None
             tail = self._waiting[self._settled : self._turn_at] if self._turn_at else ()
             # A loop may end with the forward pass for its next turn.
             if self._turn_at is None or (links and any(type(x) is Ran and x.call is links[-1].call for x in tail)):
@@ -182,9 +193,9 @@ class Timeline:
     def add_change(self, changed: Changed, run: PlanRun | None, phase: str, place: Place) -> None:
         with self._lock:
             losses = self.gradients.explain(changed, run, phase)
-            is_same_run = run is not None and run.serial == self._last_run
+            is_same_run, last_place = run is not None and run.serial == self._last_run, self._turns.last_place or []
             if self._turns.begins_a_step(changed, place, self._has_new_gradients, run):
-                self._end_step(self._end_of_turn())
+                self._end_step(self._end_of_turn(last_place, place))
                 self._is_one_run = not is_same_run
             elif not is_same_run:
                 self._is_one_run = False
@@ -200,16 +211,15 @@ class Timeline:
     def _after_update(self, run: PlanRun | None, settled: int) -> None:
         self._settled, self._turn_at, self.awaits_next_turn, self._has_new_gradients = settled, None, True, False
         self._last_run, self._last_notes = (run.serial, run.notes) if run else (0, None)
-        self._other_branch_at = None
+        self._places_further_on.clear()
         self._derived_before_turn.clear()
 
-    def _end_of_turn(self) -> int:
+    def _end_of_turn(self, last: Place, following: Place) -> int:
         """Now that the next step has made an update: how many of the waiting belong to this one."""
-        if self._turn_at is not None and not self._derived_before_turn:
-            return self._turn_at
-        if self._turn_at is None and self._other_branch_at is not None:
-            return self._other_branch_at
-        return self._end_of_update()
+        if self._turn_at is not None:
+            return self._end_of_update() if self._derived_before_turn else self._turn_at
+        past = (at for at, place in self._places_further_on if places.is_past(last, place, following))
+        return next(past, self._end_of_update())
 
     def _end_of_update(self) -> int:
         """An optimizer's counters come after its last variable, and are still part of the step."""
@@ -222,7 +232,8 @@ class Timeline:
         noted, share = self._waiting[:count], count / max(len(self._waiting), 1)
         del self._waiting[:count]
         load, self._load = self._load * share, self._load * (1 - share)
-        self._settled, self._indexed, self._other_branch_at = 0, 0, None
+        self._settled = self._indexed = 0
+        self._places_further_on.clear()
         self._makers.clear()
         self._doctor.take(step, noted)
         is_kept, looks_for_nan = self._logbook.keeps(step), not self.detector.has_found_not_finite
@@ -257,7 +268,7 @@ class Timeline:
                 self._turn_at, self.awaits_next_turn = self._end_of_update(), False
             self._pass_on(self._step, len(self._waiting) if self._turn_at is None else self._turn_at, True)
             if self._turn_at is not None:
-                self._turn_at = 0
+                self._turn_at, self.awaits_next_turn = 0, False
                 self._pass_on(self._step + 1, len(self._waiting), True)
             self._makers = {id(output): ran for ran in recent for output in ran.call.outputs}
             self._logbook.flush()

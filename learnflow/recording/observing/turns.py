@@ -15,6 +15,8 @@ from learnflow.recording.observing import places
 from learnflow.recording.observing.happenings import Changed, PlanRun
 from learnflow.recording.observing.places import Place, Spot, Way
 
+_BY_GRADIENT = "by a gradient"
+
 
 class Turns:
     def __init__(self, start: Spot) -> None:
@@ -40,10 +42,11 @@ class Turns:
             call.definition.type,
             call.line if isinstance(call, Operation) and not whole_step else None,
         )
-        kind = cell, "by a gradient" if changed.gradient_kind in ("own", "adjusted") else call.definition.type
+        kind = cell, _BY_GRADIENT if changed.gradient_kind in ("own", "adjusted") else call.definition.type
+        # Decay that follows a new gradient is the start of that gradient's update.
+        is_again = kind in self._kinds or (changed.gradient_kind == "presumed" and (cell, _BY_GRADIENT) in self._kinds)
         begins = not (whole_step and whole_step == self._whole_step) and (
-            cell in self._sites.get(site, ())
-            or self._moved_on(site, place, cell, after_new_gradients, kind in self._kinds)
+            cell in self._sites.get(site, ()) or self._moved_on(site, place, cell, after_new_gradients, is_again)
         )
         self._whole_step = whole_step
         if begins:

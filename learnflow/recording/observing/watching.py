@@ -101,7 +101,7 @@ class Watcher(Observer):
             if line is not here.line_of_update:
                 here.line_of_update = None
                 if timeline.awaits_next_turn and phase == "forward" and not runs:
-                    timeline.note_place(places.here(timeline.start, _DISPATCH_FRAMES))
+                    timeline.note_place(places.here(timeline.start, _DISPATCH_FRAMES), call.type == "ReadVariableOp")
         else:
             line = here.line_of_walk = here.line_of_walk or places.learner_line()
         first: object = cell or (outputs[0] if outputs else None)
@@ -154,12 +154,14 @@ class Watcher(Observer):
         # Initializing, restoring, counting and an optimizer's own book-keeping are not training.
         if before.dtype.kind not in "fc" or before.shape != after.shape:
             return
-        if not cell.trainable and "Apply" not in kind:
-            if kind.startswith("AssignAdd") and phase != "update":
-                if run and run.derivations_noted < len(run.notes.derivations):
-                    self._note_steps(run, run.notes.positions[call])
-                timeline.gradients.note_sum(call, cell, run)
-            return
+        if "Apply" not in kind and not (cell.trainable and phase == "update"):
+            is_a_sum = kind.startswith("AssignAdd") and phase != "update"
+            if run and (is_a_sum or cell.trainable) and run.derivations_noted < len(run.notes.derivations):
+                self._note_steps(run, run.notes.positions[call])
+            if not cell.trainable or timeline.gradients.is_a_store(call, cell, before, run):
+                if is_a_sum:
+                    timeline.gradients.note_sum(call, cell, run)
+                return
         if kind not in _PLAIN_ASSIGNMENTS or self._is_made_from_itself(call, cell, run):
             if run:
                 self._note_steps(run, run.notes.positions[call] + 1)
@@ -246,6 +248,8 @@ class Watcher(Observer):
         stop = len(plan.steps) if sys.exception() is None else run.steps_done()
         if stop == len(plan.steps) or not _ran_out_of_data(plan.steps[stop].node):
             self._note_steps(run, stop, notes.bytes_a_run)
+        else:
+            self._timeline.note_end_of_data()
         self._timeline.end_run(run)
 
     def _note_steps_before_open_op(self) -> None:

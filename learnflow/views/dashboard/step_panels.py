@@ -119,10 +119,11 @@ class OpsPanel(Panel):
             str(is_chosen).lower(),
         )
         name += f' <span class="small soft">{escape(op.type)}</span>' * (op.type.lower() not in op.name.lower())
+        shapes = " ".join(shape_text(value.shape) for value in op.values[:2]) + " …" * (len(op.values) > 2)
         return (
             f'<tr data-action="{escape(action)}" tabindex="0" aria-selected="{selected}">'
             f"<td>{name}</td><td>{escape(detail.part_of(op))}</td>"
-            f'<td class="code">{escape(" ".join(shape_text(value.shape) for value in op.values[:2]))}</td>'
+            f'<td class="code">{escape(shapes)}</td>'
             f'<td class="code{fault}">{escape(brief(op.values[0], 3)) if op.values else ""}</td>'
             f'<td class="code">{f"{1e6 * op.seconds:,.0f}" if op.seconds else "–"}</td>'
             f'<td class="code"><span class="soft">{op.lineno or ""}</span> '

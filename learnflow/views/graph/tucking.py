@@ -67,7 +67,8 @@ def tuck(graph: RecordedGraph) -> dict[str, str | None]:
         if node.name in tucked or node.name in variables:
             continue
         only_gathers = node.type == "NoOp" and node.control_inputs and all(x in tucked for x in node.control_inputs)
-        if only_gathers or (users and all(user.name in tucked for user in users)):
+        is_a_first_value = not users and "/Initializer/" in node.name  # an eager variable takes it without an op
+        if only_gathers or is_a_first_value or (users and all(user.name in tucked for user in users)):
             tucked[node.name] = None
     return tucked
 

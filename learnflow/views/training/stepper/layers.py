@@ -34,6 +34,14 @@ def layers_of(detail: StepDetail, names: Sequence[str]) -> dict[str, str]:
     return layers
 
 
+def _is_like_a_batch(value: Value, first: OpRecord) -> bool:
+    """An eager batch is named after the op that takes it, as the layer's own constants are."""
+    return any(
+        value is batch or (value.shape and (value.dtype, value.shape[:1]) == (batch.dtype, batch.shape[:1]))
+        for batch in first.input_values[:1]
+    )
+
+
 def layer_card(facts: Facts, layer: str, parts: Sequence[object]) -> Card:
     """`parts` are the layer's ops on the way forward, or their links on the way back."""
     links, at = [part for part in parts if isinstance(part, ChainLink)], facts.detail.at
@@ -59,7 +67,7 @@ def layer_card(facts: Facts, layer: str, parts: Sequence[object]) -> Card:
                 shared[_short(name)] = None
             if name in trained:
                 weights.setdefault(name.rpartition("/")[2], []).append(value)
-            elif links or (value.shape and not name.startswith(f"{layer}/")) or op is ops[0] and not position:
+            elif links or (value.shape and not name.startswith(f"{layer}/")) or _is_like_a_batch(value, ops[0]):
                 data.setdefault(name, []).append(value)
     last = ops[0] if links else ops[-1]
     if links:
