@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 
 import learnflow as tf
+from learnflow.api.exports import load_libraries
 from learnflow.data.pipelines import batch_ops
 
 
 def test_batches_of_slices_are_gathered_and_not_stacked(monkeypatch):
+    load_libraries()  # or one that loads during this test would keep the None
     monkeypatch.setattr(batch_ops, "stacked", None)
     rows = tf.data.Dataset.from_tensor_slices(np.arange(10)).cache().shuffle(10).repeat(2).skip(10).batch(4)
     assert sorted(np.concatenate(list(rows.as_numpy_iterator()))) == list(range(10))
