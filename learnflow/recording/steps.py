@@ -14,6 +14,11 @@ _AVERAGING = {"ReadVariableOp", "Identity", "Add", "AddV2", "Sub", "Mul", "RealD
 _WRITING = re.compile("Assign|Apply|Scatter")
 
 
+def _initializes(op: OpRecord) -> bool:
+    """A variable's first assignment is named after it."""
+    return op.type.startswith("Assign") and op.name.startswith(f"{op.inputs[0].rpartition(':')[0]}/")
+
+
 @dataclass
 class StepDetail:
     """An op of a graph may run several times in a step, so links, updates and inputs name an op by its `index`."""
@@ -71,16 +76,18 @@ class StepDetail:
         found: set[int] = set()
         for op in self.ops if self.links else ():
             uses_model = not (trained.isdisjoint(op.inputs) and found.isdisjoint(op.input_ops))
-            if uses_model and op.phase == "forward" and op.index not in self.training:
+            if uses_model and op.phase == "forward" and op.index not in self.training and not _initializes(op):
                 found.add(op.index)
         served = self.ancestors(found - self._averaging) - self.training
         return {index for index in served if self.at[index].phase == "forward"}
 
     @cached_property
     def _tallies(self) -> set[int]:
-        """The assignments that are no part of training: counting, a metric, a moving average, restoring."""
+        """The assignments that are no part of training: initializing, counting, averaging, restoring."""
         assignments = (op for op in self.ops if op.type.startswith("Assign") and op.index not in self.training)
-        return {op.index for op in assignments if all(x.phase == "forward" for x in self._makers(op))}
+        return {
+            op.index for op in assignments if _initializes(op) or all(x.phase == "forward" for x in self._makers(op))
+        }
 
     @cached_property
     def _averaging(self) -> set[int]:
@@ -101,14 +108,20 @@ class StepDetail:
             "update": self.ancestors(set(writes) - self._tallies),
             "forward": self.ancestors(link.op for link in self.links),
         }
-        return {index: part for part, indices in served.items() for index in indices}
+        parts = {index: part for part, indices in served.items() for index in indices}
+        for op in self.ops:  # a layer's last op, such as a sigmoid, where the loss takes the logits instead
+            layer, makers = op.name.rpartition("/")[0], self._makers(op)
+            has_one_input = len(op.inputs) == len(makers) == 1
+            if has_one_input and makers[0].name.startswith(f"{layer}/") and parts.get(makers[0].index) == "forward":
+                parts[op.index] = "forward"
+        around: dict[int, str] = {}  # by depth: the part of the loop or branch, which is noted after its inside
+        for op in reversed(self.ops):
+            around[op.depth] = parts.setdefault(op.index, around.get(op.depth - 1, "other"))
+        return parts
 
     def part_of(self, op: OpRecord) -> str:
         """What it served: "forward", "gradient", "update", "evaluation", "bookkeeping", or "other"."""
-        if not self.links or op.phase == "gradient":
-            return op.phase
-        # What ran inside a loop or a branch cannot be followed to its end.
-        return self._parts.get(op.index, op.phase if op.depth else "other")
+        return self._parts[op.index] if self.links and op.phase != "gradient" else op.phase
 
     @cached_property
     def executions(self) -> dict[str, list[OpRecord]]:

@@ -152,33 +152,9 @@ def test_an_evaluation_after_the_data_ran_out_joins_the_epochs_last_step(tf1, in
     assert {op.step for op in run.ops if op.type == "Sin"} == {2, 5}
 
 
-@pytest.mark.parametrize("wrap", [lambda function: function, tf.function], ids=["eager", "function"])
-@pytest.mark.parametrize("rule", ["sum", "momentum"])
-def test_a_store_of_gradients_is_not_trained_though_it_is_trainable(rule, wrap):
-    def account(trainable):
-        w, b = tf.Variable(0.0, name="w"), tf.Variable(0.0, name="b")
-        stores = [tf.Variable(0.0, trainable=trainable) for _ in (w, b)]
-
-        @wrap
-        def turn(updates):
-            with tf.GradientTape() as tape:
-                loss = (2 * w + b - 1) ** 2
-            for variable, store, g in zip((w, b), stores, tape.gradient(loss, [w, b]), strict=True):
-                store.assign_add(g) if rule == "sum" else store.assign(0.5 * store + g)
-                if updates:
-                    variable.assign_sub(0.01 * store)
-                    store.assign(0.0 if rule == "sum" else store)
-
-        with lf.record() as run:
-            for number in range(14):
-                turn(rule == "momentum" or bool(number % 2))
-        return run.updates
-
-    assert account(True) == account(False) and len(account(True)) == (14 if rule == "sum" else 28)
-
-
-def test_a_model_that_is_moved_by_its_copys_gradient_is_trained():
-    w, copy = tf.Variable(1.0, name="w"), tf.Variable(1.0)
+@pytest.mark.parametrize("start", [0.0, 1.0])
+def test_a_model_that_is_moved_by_its_copys_gradient_is_trained(start):
+    w, copy = tf.Variable(start, name="w"), tf.Variable(1.0)
     with lf.record() as run:
         w.assign_sub(0.25 * gradient(copy))
     assert run.updates == [(0, "w", 2, 0.5)]
@@ -215,6 +191,42 @@ def test_each_op_has_the_part_that_it_served():
         w.assign(5.0)  # bookkeeping
     detail = run.detail(0)
     assert [detail.part_of(op) for op in detail.ops] == [op.line.rpartition("# ")[2] for op in detail.ops]
+
+
+def test_initializing_is_bookkeeping(tf1):
+    w = tf1.Variable(tf1.random_normal([2]), name="w")
+    train = tf1.train.AdamOptimizer().minimize(tf.reduce_sum(w * w))
+    with tf1.Session() as sess, lf.record() as run:
+        sess.run(tf1.global_variables_initializer())
+        sess.run(train)
+    detail = run.detail(0)
+    before_training = detail.ops[: [op.name for op in detail.ops].index("init")]
+    assert {detail.part_of(op) for op in before_training} == {"bookkeeping"} and not detail.evaluation
+
+
+def test_what_runs_inside_a_loop_serves_what_the_loop_does():
+    w = tf.Variable(1.0)
+    model = tf.function(lambda x: tf.while_loop(lambda i, _: i < 2, lambda i, x: (i + 1, x * w), [0, x])[1])
+    with lf.record() as run:
+        with tf.GradientTape() as tape:
+            loss = model(tf.constant(1.0))
+        w.assign_sub(0.1 * tape.gradient(loss, w))
+        model(tf.constant(2.0))
+    detail = run.detail(0)
+    assert [detail.part_of(op) for op in detail.ops if op.type == "Less" and op.depth] == ["evaluation"] * 3
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "Precision", "AUC", "MeanAbsoluteError"])
+def test_no_metric_is_drawn_as_feeding_the_optimizer_and_the_output_is_no_bookkeeping(metric):
+    model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(1, "sigmoid")])
+    model.compile("sgd", "binary_crossentropy", metrics=[getattr(tf.keras.metrics, metric, lambda: metric)()])
+    with lf.record() as run:
+        model.fit(np.ones((6, 2)), np.ones(6), batch_size=2, epochs=2, verbose=0)
+    for step in run.detailed_steps:
+        (update,) = [line for line in lf.show(run).show_step(step).text().splitlines() if "↻ update" in line]
+        assert update.endswith("<- gradients 2 tensors")
+        detail = run.detail(step)
+        assert [detail.part_of(op) for op in detail.ops if op.name.endswith("dense/Sigmoid")] == ["forward"]
 
 
 def test_the_first_step_of_a_model_with_two_inputs_is_drawn_whole_and_with_no_stray_box():

@@ -69,7 +69,7 @@ class Origins:
                 pairs = [pair for pair in (call.inputs, call.inputs[::-1]) if self._is_zero(pair[1])]
             else:
                 pairs = [call.inputs] * (may_divide and call.type in _DIVIDING)
-            rest = [x for x, rate in pairs if self._size(rate) == 1 and not self.has_gradient(rate)]
+            rest = [x for x, rate in pairs if self._size(rate) == 1 and not self._has_gradient(rate)]
             if len(rest) != 1:
                 break
             tensor = rest[0]
@@ -129,7 +129,7 @@ class Origins:
                 waiting += [x for x in made[0].inputs if id(x) not in seen]
                 seen.update(map(id, made[0].inputs))
 
-    def has_gradient(self, tensor: Tensor) -> bool:
+    def _has_gradient(self, tensor: Tensor) -> bool:
         return any(map(self._is_source, self._ancestors(tensor)))
 
     def reads(self, tensor: Tensor, cell: Cell | None = None) -> bool:

@@ -47,7 +47,6 @@ class Gradients:
         self._eager_maker = eager_maker
         self._taken: weakref.WeakKeyDictionary[Cell, _Taken] = weakref.WeakKeyDictionary()
         self._accumulators: weakref.WeakSet[Cell] = weakref.WeakSet()
-        self._stores: weakref.WeakKeyDictionary[Cell, bool] = weakref.WeakKeyDictionary()
         self._last_loss: tuple[Tensor, Loss] | None = None
         self._is_accumulating = False
         self._last_taken = _Taken(is_used=True)
@@ -100,21 +99,6 @@ class Gradients:
 
     def _lookups(self, run: PlanRun | None) -> tuple[Callable[[Tensor], Made | None], Callable[[Tensor], object]]:
         return (_node_of, run.value) if run else (self._eager_maker, eager_value)
-
-    def is_a_store(self, call: Call, cell: Cell, before: Array, run: PlanRun | None) -> bool:
-        """Whether a trainable variable only keeps another's gradients, as a hand-made momentum or sum does.
-
-        Such a one has no gradient of its own, starts from zeros, and is fed from a variable of its shape that waits.
-        """
-        if cell in self._taken:
-            return False
-        if cell not in self._stores:
-            if before.any():
-                self._stores[cell] = False
-            elif self.origins(run).has_gradient(call.inputs[-1]):
-                waiting = (other for other, taken in self._taken.items() if not taken.is_used)
-                self._stores[cell] = any(other.read().shape == before.shape for other in waiting)
-        return self._stores.get(cell, False)
 
     def note_sum(self, call: Call, cell: Cell, run: PlanRun | None) -> None:
         """A variable that is not trained was added to. If it collects gradients, it stands for their sum."""

@@ -154,14 +154,12 @@ class Watcher(Observer):
         # Initializing, restoring, counting and an optimizer's own book-keeping are not training.
         if before.dtype.kind not in "fc" or before.shape != after.shape:
             return
-        if "Apply" not in kind and not (cell.trainable and phase == "update"):
-            is_a_sum = kind.startswith("AssignAdd") and phase != "update"
-            if run and (is_a_sum or cell.trainable) and run.derivations_noted < len(run.notes.derivations):
-                self._note_steps(run, run.notes.positions[call])
-            if not cell.trainable or timeline.gradients.is_a_store(call, cell, before, run):
-                if is_a_sum:
-                    timeline.gradients.note_sum(call, cell, run)
-                return
+        if not cell.trainable and "Apply" not in kind:
+            if kind.startswith("AssignAdd") and phase != "update":
+                if run and run.derivations_noted < len(run.notes.derivations):
+                    self._note_steps(run, run.notes.positions[call])
+                timeline.gradients.note_sum(call, cell, run)
+            return
         if kind not in _PLAIN_ASSIGNMENTS or self._is_made_from_itself(call, cell, run):
             if run:
                 self._note_steps(run, run.notes.positions[call] + 1)

@@ -104,7 +104,9 @@ class Outline:
         if node.type not in VARIABLE_TYPES or "/" not in node.name or node.name.partition("/")[0] in self._busy_scopes:
             return []
         users = self._users_of(node)
-        paths = [list(scopes_of(user.name)) for user in users if user.phase == "forward"]
+        # A metric may keep a count that it never reads.
+        writers = [user for user in users if user.name.partition("/")[0] in self._busy_scopes]
+        paths = [list(scopes_of(user.name)) for user in [x for x in users if x.phase == "forward"] or writers]
         shared, own = [scopes[0] for scopes in zip(*paths, strict=False) if len(set(scopes)) == 1], node.name
         for depth, scope in enumerate(shared):
             if scope.endswith(f"/{own.partition('/')[0]}"):
@@ -129,7 +131,7 @@ class Outline:
             user.inputs and producer(user.inputs[0]) == node.name and "Apply" in user.type for user in users
         )
         is_alone = not any(other.phase == "forward" and other.inputs for other in self.graph)
-        only_updated = users and all(user.phase == "update" for user in users)
+        only_updated = users and all(self._phase_of(user) == "update" for user in users)
         return "update" if only_updated and not is_trained and not is_alone else "forward"
 
     def _add(self, node: Node) -> None:
