@@ -8,6 +8,7 @@ import pytest
 
 import learnflow as lf
 import learnflow as tf
+from tests.recording.test_steps import descend, gradient
 
 TURNS = 6
 LOOK = "tf.sin(float(turn))"
@@ -58,16 +59,6 @@ def batches(epoch):
         tf.sin(float(turn))
         yield turn
     tf.sin(float(turn))
-
-
-def gradient(variable):
-    with tf.GradientTape() as tape:
-        loss = variable * variable
-    return tape.gradient(loss, variable)
-
-
-def descend(variable):
-    variable.assign_sub(0.1 * gradient(variable))
 
 
 @pytest.mark.parametrize("between", ["\n", "; "], ids=["lines", "one line"])

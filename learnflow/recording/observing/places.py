@@ -92,17 +92,26 @@ def _shared(first: Place, second: Place) -> int:
     return count
 
 
+def _fork(first: Place, second: Place) -> tuple[CodeType, Position, Position] | None:
+    """The function in which two places part, with the position of each. None if they do not part in one."""
+    at = _shared(first, second)
+    if at < min(len(first), len(second)) and first[at][0] is second[at][0]:
+        return *first[at], second[at][1]
+    return None
+
+
 def is_further_on(first: Place, second: Place) -> bool:
     """Whether the second place stands after the first in the program's text."""
-    at = _shared(first, second)
-    return at < min(len(first), len(second)) and first[at][0] is second[at][0] and first[at][1] < second[at][1]
+    fork = _fork(first, second)
+    return fork is not None and fork[1] < fork[2]
 
 
 def _leads_to(first: Place, second: Place) -> bool:
     """Whether the program can get from the first place to the second without going round a loop."""
-    at = _shared(first, second)
-    forks = at < min(len(first), len(second)) and first[at][0] is second[at][0]
-    return not forks or second[at][1] in _function(first[at][0]).flow.after(first[at][1])
+    if (fork := _fork(first, second)) is None:
+        return True
+    code, one, other = fork
+    return other in _function(code).flow.after(one)
 
 
 def is_past(last: Place, place: Place, following: Place) -> bool:
@@ -131,17 +140,15 @@ class Way(NamedTuple):
 
 
 def way(first: Place, second: Place, start: Spot) -> Way:
-    at = _shared(first, second)
-    spans = [(code, position, position) for code, position in first[:at]]
-    forks = at < min(len(first), len(second)) and first[at][0] is second[at][0]
-    if forks:
-        spans.append((*first[at], second[at][1]))
+    spans = [(code, position, position) for code, position in first[: _shared(first, second)]]
+    if fork := _fork(first, second):
+        spans.append(fork)
     is_in_a_loop = any(
         one in loop and other in loop and not (code is start[0] and start[1] in loop)
         for code, one, other in spans
         for loop in _function(code).flow.loops
     )
-    return Way(_leads_to(first, second), is_in_a_loop, forks and is_ours(first[at][0].co_filename))
+    return Way(_leads_to(first, second), is_in_a_loop, fork is not None and is_ours(fork[0].co_filename))
 
 
 class _Flow:

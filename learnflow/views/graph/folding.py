@@ -104,9 +104,10 @@ class Outline:
         if node.type not in VARIABLE_TYPES or "/" not in node.name or node.name.partition("/")[0] in self._busy_scopes:
             return []
         users = self._users_of(node)
-        # A metric may keep a count that it never reads.
-        writers = [user for user in users if user.name.partition("/")[0] in self._busy_scopes]
-        paths = [list(scopes_of(user.name)) for user in [x for x in users if x.phase == "forward"] or writers]
+        keepers = [user for user in users if user.phase == "forward"]
+        if not keepers:  # a metric may keep a count that it never reads
+            keepers = [user for user in users if user.name.partition("/")[0] in self._busy_scopes]
+        paths = [list(scopes_of(user.name)) for user in keepers]
         shared, own = [scopes[0] for scopes in zip(*paths, strict=False) if len(set(scopes)) == 1], node.name
         for depth, scope in enumerate(shared):
             if scope.endswith(f"/{own.partition('/')[0]}"):

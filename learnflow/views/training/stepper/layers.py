@@ -36,10 +36,10 @@ def layers_of(detail: StepDetail, names: Sequence[str]) -> dict[str, str]:
 
 def _is_like_a_batch(value: Value, first: OpRecord) -> bool:
     """An eager batch is named after the op that takes it, as the layer's own constants are."""
-    return any(
-        value is batch or (value.shape and (value.dtype, value.shape[:1]) == (batch.dtype, batch.shape[:1]))
-        for batch in first.input_values[:1]
-    )
+    if not first.input_values:
+        return False
+    batch = first.input_values[0]
+    return value is batch or (bool(value.shape) and (value.dtype, value.shape[:1]) == (batch.dtype, batch.shape[:1]))
 
 
 def layer_card(facts: Facts, layer: str, parts: Sequence[object]) -> Card:
